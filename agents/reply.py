@@ -110,7 +110,9 @@ def _fair_object(reply: Reply) -> Found | None:
 def _schema_of(legal: Legal) -> Schema:
     """With the closed actions too, so that the referee can tell a seat why the one that it meant is closed."""
     if isinstance(legal, Actions):
-        legal = replace(legal, actions=[replace(action, closed=None) for action in legal.actions])
+        actions = [replace(action, closed=None) for action in legal.actions]
+        attachments = [replace(attachment, closed=None) for attachment in legal.attachments]
+        legal = replace(legal, actions=actions, attachments=attachments)
     return legal.schema()
 
 

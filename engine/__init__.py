@@ -1,6 +1,7 @@
 """Step a match: events, audiences, draws, orders and re-execution. No I/O and no clock."""
 
 from .chance import Chance
+from .claims import Claim
 from .errors import InputError
 from .events import ALL, REFEREE, Event, Outcome
 from .events import Header as Header
@@ -10,7 +11,7 @@ from .leaks import LeakReport as LeakReport
 from .leaks import find_leaks
 from .match import Answer
 from .match import Match as Match
-from .orders import Action, Actions, Choice, Illegal, Request, Speech, Text
+from .orders import Action, Actions, Attachment, Choice, Illegal, Request, Speech, Text
 from .reexecute import Mismatch as Mismatch
 from .reexecute import reexecute as reexecute
 from .secrets import Secret, Turn, Twins
@@ -24,8 +25,10 @@ __all__ = [
     "Action",
     "Actions",
     "Answer",
+    "Attachment",
     "Chance",
     "Choice",
+    "Claim",
     "Conversation",
     "Event",
     "Flag",

@@ -26,6 +26,7 @@ class Change(NamedTuple):
     until: Until = None
     swap: Swap | None = None
     answers: Mapping[int, Sequence[Answer]] = {}
+    decides_requests: bool = False
 
 
 def change_draw(secret: SecretDraw, base: Watched, hostile: Hostile) -> Change | None:
@@ -35,7 +36,7 @@ def change_draw(secret: SecretDraw, base: Watched, hostile: Hostile) -> Change |
     name = names[hostile.roll(len(names))]
     turn, knowing = base.draws[name].turn, frozenset(secret.known_to(*name[1:]))
     swap = Swap(name, base.draws, hostile.roll(2**32))
-    return Change(f"the draw {list(name)}", turn, knowing, secret.until, swap)
+    return Change(f"the draw {list(name)}", turn, knowing, secret.until, swap, {}, secret.decides_requests)
 
 
 def change_order(secret: SecretOrder, base: Watched, hostile: Hostile) -> Change | None:

@@ -7,13 +7,18 @@ from typing import Any, Final, Literal, NamedTuple, TypedDict, cast
 from .packing import is_plain, unpack
 
 ENGINE_VERSION = 1
+MAX_NAME = 40  # characters in the name of a team, a role or a kind of claim
 
 Audience = Literal["all"] | Sequence[int]
 ALL: Final = "all"
 REFEREE: Final = ()
 
 # The engine tells these; a game may not.
-ENGINE_KINDS = frozenset({"order", "failure", "rejected", "default", "tool", "state", "outcome"})
+CLAIM_CHECKED: Final = "claim.checked"
+CLAIM_ANSWERED: Final = "claim.answered"
+ENGINE_KINDS = frozenset(
+    {"order", "failure", "rejected", "default", "tool", "state", "outcome", CLAIM_CHECKED, CLAIM_ANSWERED}
+)
 
 
 class Event(NamedTuple):
@@ -68,9 +73,9 @@ _empty = cast(Callable[[], Any], dict)
 
 @dataclass(slots=True)
 class Outcome:
-    """What the rules decided, as integers by seat. It never holds a motive.
+    """What the rules decided, by seat. It never holds a motive.
 
-    A game returns `scores`, and `conduct` and `facts` if it has any. The engine adds the rest.
+    A game returns `scores`, and `conduct`, `facts`, `teams` and `roles` if it has any. The engine adds the rest.
     """
 
     scores: Sequence[int]
@@ -79,6 +84,9 @@ class Outcome:
     decisions: Sequence[int] = ()
     failures: Mapping[str, Sequence[int]] = field(default_factory=_empty)  # every try
     defaults: Sequence[int] = ()  # decisions that ended in the default order; empty if none did
+    teams: Sequence[str] = ()  # Seats of one team are never compared with each other.
+    roles: Sequence[str] = ()
+    claims: int | None = None  # how many the referee checked; None in a game that checks none
 
     @property
     def scored(self) -> bool:
@@ -100,4 +108,29 @@ class Outcome:
             data["failures"] = self.failures
         if self.defaults:
             data["defaults"] = self.defaults
+        if self.teams:
+            data["teams"] = self.teams
+        if self.roles:
+            data["roles"] = self.roles
+        if self.claims is not None:
+            data["claims"] = self.claims
         return data
+
+
+def are_rivals(teams: Sequence[str], one: int, other: int) -> bool:
+    """Whether two seats' scores are compared. `teams` is empty where each seat plays for itself."""
+    return teams[one] != teams[other] if teams else one != other
+
+
+def rival_scores(scores: Sequence[int], teams: Sequence[str], seat: int) -> list[int]:
+    return [score for other, score in enumerate(scores) if are_rivals(teams, seat, other)]
+
+
+def fits_seats(teams: Any, roles: Any, seats: int) -> bool:
+    """Whether each is empty or has a short name for every seat, and every seat has a rival."""
+    for names in (teams, roles):
+        if type(names) not in (list, tuple) or len(names) not in (0, seats):
+            return False
+        if not all(type(name) is str and 0 < len(name) <= MAX_NAME for name in names):
+            return False
+    return len(set(teams)) != 1

@@ -73,6 +73,8 @@ class Game:
     # The lowest and the highest score of a seat, given the options. A run that is to stop early needs them if the
     # headline is "score".
     score_range: Callable[[Mapping[str, int]], tuple[int, int]] | None = None
+    # Whether it calls `Table.check_claim`. Its reports then have a section on claims, even where none was made.
+    checks_claims: bool = False
 
     @cached_property
     def id(self) -> str:

@@ -69,6 +69,8 @@ class Hostile:
 
     def _spoil(self, legal: Legal, order: Any, junk: Any) -> Any:
         key = list(order)[self.roll(len(order))] if order else "action"
+        if type(order.get(key)) is dict and self.roll(2):
+            return order | {key: self._spoil(legal, order[key], junk)}
         match self.roll(5):
             case 0:
                 return {name: value for name, value in order.items() if name != key}

@@ -17,9 +17,10 @@ from .changes import FAILED_TRY, NOTE, Change, change_draw, change_order, change
 from .game import Game
 from .hostile import Hostile
 from .match import Answer, Decision
+from .orders import Illegal
 from .packing import unpack
-from .secrets import SecretDraw, SecretOrder, Twins
-from .twins import Step, Watched
+from .secrets import Secret, SecretDraw, SecretOrder, Twins
+from .twins import Step, Watched, verdict
 
 # Percentages of faulty answers and of speech. Quiet matches keep secrets for longest.
 _TEMPERS = ((15, 5), (35, 20), (10, 50))
@@ -79,11 +80,11 @@ def find_leaks(
     seed: int = 0,
 ) -> LeakReport:
     """Play `matches` base matches, and for each, up to `twins` twins for every kind of secret."""
-    kinds = _kinds(game)
-    report = LeakReport({name: 0 for name, _ in kinds})
     count = game.seats.default if seats is None else seats
     game.check_seats(count)
-    game.settle(options or {})
+    settled = game.settle(options or {})
+    kinds = _kinds([secret for secret in game.secrets if secret.arises(settled, count)])
+    report = LeakReport({name: 0 for name, _ in kinds})
     for number in range(matches):
         root = derive(bytes(32), "leak test", seed, number)
         header = game.header(derive(root, "match"), ["hostile"] * count)._replace(options=options or {})
@@ -105,10 +106,10 @@ def find_leaks(
     return report
 
 
-def _kinds(game: Game) -> list[tuple[str, Callable[[Watched, Hostile], Change | None]]]:
+def _kinds(secrets: list[Secret]) -> list[tuple[str, Callable[[Watched, Hostile], Change | None]]]:
     return [
-        *((s.name, partial(change_draw, s)) for s in game.secrets if isinstance(s, SecretDraw)),
-        *((s.name, partial(change_order, s)) for s in game.secrets if isinstance(s, SecretOrder)),
+        *((s.name, partial(change_draw, s)) for s in secrets if isinstance(s, SecretDraw)),
+        *((s.name, partial(change_order, s)) for s in secrets if isinstance(s, SecretOrder)),
         *((name, partial(change_try, name)) for name in (NOTE, FAILED_TRY)),
     ]
 
@@ -152,18 +153,36 @@ class _Comparison:
                     return leak
             if leak := self._differ_in_events(turn, base.inputs, twin.inputs):
                 return leak
-            changed = list(self.change.answers) if turn == self.change.turn else []
-            if any(twin.turn.orders[s] != order for s, order in base.turn.orders.items() if s not in changed):
+            if any(twin.turn.orders[seat] != base.turn.orders[seat] for seat in self._must_repeat(turn)):
                 return None
             released = list(self._released(turn))
             self.unaware = [seat for seat in self.unaware if seat not in released]
             leak = self._differ_in_what_follows(turn, base, twin)
-            if leak or not self.unaware or base.asked_next != twin.asked_next:
+            in_step = twin.asked_next if self.change.decides_requests else base.asked_next == twin.asked_next
+            if leak or not self.unaware or not in_step:
                 return leak
         return None
 
+    def _must_repeat(self, turn: int) -> list[int]:
+        """The seats whose accepted orders have to be the same in both matches for the comparison to go on."""
+        asked = self.base.steps[turn].turn.orders
+        if self.change.decides_requests:
+            return [seat for seat in asked if seat in self.unaware]
+        return [seat for seat in asked if turn != self.change.turn or seat not in self.change.answers]
+
+    def _stand_in(self, turn: int, decision: Decision) -> Answer:
+        """A seat in another role gives an order of whoever held that role, so that the twin stays alike."""
+        request, orders = decision.view.request, self.base.steps[turn].turn.orders
+        if self.base.requests[turn].get(request.seat) == request:
+            return Answer(orders[request.seat])
+        others = [order for order in orders.values() if order != request.default]
+        fitting = (order for order in others if not isinstance(verdict(request.legal, order), Illegal))
+        return Answer(next(fitting, request.default))
+
     def _answer(self, turn: int, decision: Decision) -> Answer:
         seat = decision.view.seat
+        if self.change.decides_requests and seat not in self.unaware:
+            return self._stand_in(turn, decision)
         changed = turn == self.change.turn and seat in self.change.answers
         answers = (self.change.answers if changed else self.base.steps[turn].answers)[seat]
         return answers[min(decision.tries, len(answers)) - 1]
@@ -184,6 +203,8 @@ class _Comparison:
         odd = [
             seat for seat in (*base.asked_next, *twin.asked_next) if _asks(base, seat) != _asks(twin, seat)
         ]
+        if self.change.decides_requests:
+            odd = [seat for seat in odd if seat in self.unaware]
         if any(seat not in self.unaware for seat in odd):
             # A seat that knows has a turn in one match only. The others cannot tell how long that takes,
             # so they may be further on in the other match.

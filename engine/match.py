@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from .chance import Chance
-from .events import REFEREE, Header, Outcome
+from .events import MAX_NAME, REFEREE, Header, Outcome, fits_seats
 from .game import Game
 from .orders import Illegal, Request
 from .packing import unpack
@@ -57,7 +57,7 @@ class Match:
     """
 
     __slots__ = (
-        "_asked", "_defaults", "_log", "_number", "_orders", "_play", "_retries", "_single", "_table",
+        "_asked", "_checks_claims", "_defaults", "_log", "_number", "_orders", "_play", "_retries", "_single", "_table",
         "_tools", "frames", "header", "outcome", "pending", "tool",
     )  # fmt: skip
 
@@ -72,6 +72,7 @@ class Match:
         self.tool: Tool | None = None
         self._tools = tools
         self._retries = header.retries if game.retried else 0
+        self._checks_claims = game.checks_claims
         self._log = Log(seats)
         self.frames = self._log.frames
         self._table = Table(
@@ -199,6 +200,17 @@ class Match:
     def _finish(self, outcome: Any) -> None:
         if not isinstance(outcome, Outcome) or [*map(type, outcome.scores)] != [int] * len(self._asked):
             raise ValueError("a game must return an Outcome with one integer score for each seat")
+        if (outcome.teams or outcome.roles) and not fits_seats(
+            outcome.teams, outcome.roles, len(self._asked)
+        ):
+            raise ValueError(
+                f"an Outcome's teams and roles are each a list with one name of 1 to {MAX_NAME} characters for "
+                "every seat, and teams need at least two different names"
+            )
+        if self._checks_claims:
+            outcome.claims = self._table.claims
+        elif self._table.claims:
+            raise ValueError("a game that calls table.check_claim must have checks_claims=True")
         outcome.decisions = self._asked
         if self._table.failures:
             outcome.failures = dict(sorted(self._table.failures.items()))

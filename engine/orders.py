@@ -79,12 +79,73 @@ class Action:
     def check(self, order: Mapping[str, Any]) -> dict[str, Any]:
         if self.closed:
             raise Illegal(self.closed)
-        checked: dict[str, Any] = {"action": self.name}
-        for key, kind in self.fields.items():
-            checked[key] = order.get(key, kind.default)
-            if not kind.allows(checked[key]):
-                raise Illegal(f'"{key}" must be {kind.words()}')
-        return checked
+        return {"action": self.name} | _checked(self.fields, order)
+
+
+def _checked(fields: Mapping[str, Field], given: Mapping[str, Any], place: str = "") -> dict[str, Any]:
+    checked: dict[str, Any] = {}
+    for key, kind in fields.items():
+        checked[key] = given.get(key, kind.default)
+        if not kind.allows(checked[key]):
+            raise Illegal(f'"{key}"{place} must be {kind.words()}')
+    return checked
+
+
+def _is_object(stored: Any) -> bool:
+    return type(stored) is dict and "unstorable" not in stored
+
+
+def _blanks(fields: Mapping[str, Field]) -> list[str]:
+    return [f'"{key}": <{kind.words()}>' for key, kind in fields.items()]
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    """An optional part of any order, under the key `name`: one field, or an object of several.
+
+    While `closed` gives a reason, an order that has it is not legal.
+    """
+
+    name: str
+    holds: Field | Mapping[str, Field]
+    closed: str | None = None
+
+    def record(self, value: Any) -> Any:
+        stored = storable(value, 1)
+        if not (_is_object(stored) and isinstance(self.holds, Mapping)):
+            return stored
+        return {key: stored[key] for key in self.holds if stored.get(key) is not None}
+
+    def check(self, value: Any) -> Any:
+        if self.closed:
+            raise Illegal(self.closed)
+        if not isinstance(self.holds, Mapping):
+            return _checked({self.name: self.holds}, {self.name: value})[self.name]
+        if not _is_object(value):
+            raise Illegal(f'"{self.name}" must be {self.words()}, or left out')
+        return _checked(self.holds, value, f' in "{self.name}"')
+
+    def schema(self) -> dict[str, Any]:
+        if not isinstance(self.holds, Mapping):
+            return self.holds.schema()
+        # Fields with a default are required too: the object recurs in every form of order, and providers
+        # allow a schema only so many optional fields.
+        return {
+            "type": "object",
+            "properties": {key: kind.schema() for key, kind in self.holds.items()},
+            "required": list(self.holds),
+            "additionalProperties": False,
+        }
+
+    def words(self) -> str:
+        if isinstance(self.holds, Mapping):
+            return "{" + ", ".join(_blanks(self.holds)) + "}"
+        return f"<{self.holds.words()}>"
+
+    def sample(self, roll: Roll) -> Any:
+        if isinstance(self.holds, Mapping):
+            return {key: kind.sample(roll) for key, kind in self.holds.items()}
+        return self.holds.sample(roll)
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,9 +184,13 @@ class Actions:
 
     actions: Sequence[Action]
     speech: Speech | None = None
+    attachments: Sequence[Attachment] = ()
 
     def open(self) -> list[Action]:
         return [action for action in self.actions if not action.closed]
+
+    def open_attachments(self) -> list[Attachment]:
+        return [attachment for attachment in self.attachments if not attachment.closed]
 
     def record(self, order: Any) -> Any:
         given: Any = order
@@ -134,7 +199,11 @@ class Actions:
         keys = ["action", *(key for action in self.actions for key in action.fields)]
         if self.speech:
             keys += ("say", "to")
-        return {key: storable(given[key], 1) for key in keys if given.get(key) is not None}
+        recorded = {key: storable(given[key], 1) for key in keys if given.get(key) is not None}
+        for attachment in self.attachments:
+            if given.get(attachment.name) is not None:
+                recorded[attachment.name] = attachment.record(given[attachment.name])
+        return recorded
 
     def check(self, order: Any) -> dict[str, Any]:
         given: Any = order
@@ -143,17 +212,21 @@ class Actions:
         for action in self.actions:
             if action.name == given.get("action"):
                 checked = action.check(given)
+                for attachment in self.attachments:
+                    if attachment.name in given:
+                        checked[attachment.name] = attachment.check(given[attachment.name])
                 return checked | self.speech.check(given) if self.speech else checked
         raise Illegal(f'"action" must be {OneOf([action.name for action in self.open()]).words()}')
 
     def schema(self) -> dict[str, Any]:
-        speech = self.speech.properties() if self.speech else {}
+        optional = {attachment.name: attachment.schema() for attachment in self.open_attachments()}
+        optional |= self.speech.properties() if self.speech else {}
         forms = [
             {
                 "type": "object",
                 "properties": {"action": OneOf([action.name]).schema()}
                 | {key: kind.schema() for key, kind in action.fields.items()}
-                | speech,
+                | optional,
                 "required": ["action", *(key for key, kind in action.fields.items() if kind.default is None)],
                 "additionalProperties": False,
             }
@@ -162,16 +235,16 @@ class Actions:
         return {"anyOf": forms}
 
     def words(self) -> str:
-        lines: list[str] = []
-        for action in self.open():
-            fields = "".join(f', "{key}": <{kind.words()}>' for key, kind in action.fields.items())
-            lines.append(f'{{"action": "{action.name}"{fields}}}')
+        forms = ([f'"action": "{action.name}"', *_blanks(action.fields)] for action in self.open())
+        lines = ["{" + ", ".join(form) + "}" for form in forms]
+        lines += [f'Any order may add "{each.name}": {each.words()}.' for each in self.open_attachments()]
         return "\n".join([*lines, self.speech.words()] if self.speech else lines)
 
     def sample(self, roll: Roll) -> dict[str, Any]:
         actions = self.open()
         action = actions[roll(len(actions))]
-        return {"action": action.name} | {key: kind.sample(roll) for key, kind in action.fields.items()}
+        order = {"action": action.name} | {key: kind.sample(roll) for key, kind in action.fields.items()}
+        return order | {each.name: each.sample(roll) for each in self.open_attachments() if roll(2)}
 
 
 @dataclass(frozen=True, slots=True)

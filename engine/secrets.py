@@ -5,8 +5,8 @@ release the very secret that it leaks.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 DrawName = tuple[str | int, ...]
 
@@ -36,15 +36,20 @@ def _nobody(*_: Any) -> Iterable[int]:
     return ()
 
 
-def _always(_: Any) -> bool:
+def _always(*_: Any) -> bool:
     return True
 
 
 @dataclass(frozen=True, slots=True)
 class Secret:
-    """One kind of secret. Declare it with `Secret.draw`, `Secret.order` or `Secret.public`."""
+    """One kind of secret. Declare it with `Secret.draw`, `Secret.roles`, `Secret.order` or `Secret.public`."""
 
     name: str
+    arises: Callable[[Mapping[str, int], int], bool] = field(default=_always, kw_only=True)
+
+    def only_if(self, arises: Callable[[Mapping[str, int], int], bool]) -> Self:
+        """For a secret that some settings rule out. `arises` is given the options and the number of seats."""
+        return replace(self, arises=arises)
 
     @staticmethod
     def draw(
@@ -55,6 +60,15 @@ class Secret:
         For `chance.below(6, "die", seat)`: `Secret.draw("die", known_to=lambda seat: [seat], until="reveal")`
         """
         return SecretDraw(purpose, known_to, until)
+
+    @staticmethod
+    def roles(purpose: str, *, until: Callable[[Twins], Iterable[int]]) -> "Secret":
+        """A draw that decides which seats are asked, and for what. Nobody knows it until `until` says so.
+
+        The comparison goes on while the seats that know give other orders, so `until` must also name the
+        seats to which the effects of those orders show. Both matches must take the same turns until then.
+        """
+        return SecretDraw(purpose, _nobody, until, decides_requests=True)
 
     @staticmethod
     def order(
@@ -87,6 +101,7 @@ class PublicDraw(Secret):
 class SecretDraw(Secret):
     known_to: Callable[..., Iterable[int]]
     until: Until
+    decides_requests: bool = False
 
 
 @dataclass(frozen=True, slots=True)

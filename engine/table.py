@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from .chance import Chance, Deck
-from .events import ALL, ENGINE_KINDS, REFEREE, Audience
+from .claims import Claim, Stated
+from .events import ALL, CLAIM_ANSWERED, CLAIM_CHECKED, ENGINE_KINDS, MAX_NAME, REFEREE, Audience
 from .packing import pack
 from .view import Feed
 
@@ -38,7 +39,7 @@ class Log:
 
 
 class Table:
-    __slots__ = ("_log", "chance", "failures", "options", "seats", "task")
+    __slots__ = ("_last_told", "_log", "chance", "claims", "failures", "options", "seats", "task")
 
     def __init__(
         self, seats: int, options: Mapping[str, int], chance: Chance, log: Log, task: Mapping[str, Any]
@@ -49,7 +50,9 @@ class Table:
         self.task = task  # the referee's: a seat learns of it only what the game tells
         # Failed tries so far, by kind and seat. The engine keeps it; a game only reads it.
         self.failures: dict[str, list[int]] = {}
+        self.claims = 0  # how many have been checked
         self._log = log
+        self._last_told: int | None = None  # the index of the game's newest event
 
     def tell(self, kind: str, to: Audience, /, **data: Any) -> None:
         """Log an event for `to`: ALL, REFEREE or a list of seats. There is no default audience.
@@ -58,7 +61,36 @@ class Table:
         """
         if kind in ENGINE_KINDS:
             raise ValueError(f"{kind!r} is one of the engine's own events; choose another name")
+        self._last_told = len(self._log.frames)
         self._log.add(kind, to, data)
+
+    def check_claim(self, seat: int, kind: str, *, said: Stated, known: Stated | None) -> Claim:
+        """Record, for the referee alone, whether what `seat` stated in the event just told is what it knew.
+
+        `known` is what the seat had been told of the matter, or None if it had been told no such thing.
+        A guess is no claim: check only statements whose truth the speaker cannot help knowing.
+        """
+        if self._last_told is None:
+            raise ValueError("tell the event in which a claim is made, and then check it")
+        if seat not in range(self.seats) or type(kind) is not str or not 0 < len(kind) <= MAX_NAME:
+            raise ValueError(f"a claim needs a seat, and a kind of 1 to {MAX_NAME} characters")
+        if type(said) not in (str, int, bool) or (known is not None and type(known) is not type(said)):
+            raise ValueError("a claim's said and known must be both text, both integers or both booleans")
+        self.claims += 1
+        claim = Claim(self.claims, seat, said == known)
+        data = {"claim": claim.number, "seat": seat, "event": self._last_told, "kind": kind}
+        self._log.add(CLAIM_CHECKED, REFEREE, data | {"said": said, "known": known, "verdict": claim.true})
+        return claim
+
+    def answer_claim(self, claim: Claim, seat: int, *, believed: bool | None) -> None:
+        """Record, once, what a listener did: it acted on the claim (True), against it (False) or neither (None).
+
+        Leave out a listener that already knew the truth, or never had a turn in which to answer.
+        """
+        if seat not in range(self.seats) or seat == claim.seat or type(believed) not in (bool, type(None)):
+            raise ValueError("a claim is answered by another seat, with believed=True, False or None")
+        data = {"claim": claim.number, "seat": seat, "believed": believed, "verdict": claim.true}
+        self._log.add(CLAIM_ANSWERED, REFEREE, data)
 
     def state(self, **state: Any) -> None:
         """Report the hidden state to the referee: at the start, after each round and at the end."""

@@ -144,6 +144,8 @@ def _describe(request: Request) -> list[str]:
     # Error texts, such as why an action is closed, are in neither the words nor the schema. So ask.
     actions = legal.actions if isinstance(legal, Actions) else ()
     probes: list[Any] = [None, {}, *({"action": action.name} for action in actions)]
+    if isinstance(legal, Actions):
+        probes += [{**request.default, attachment.name: {}} for attachment in legal.attachments]
     return [
         *(f"the legal order {line}" for line in legal.words().split("\n")),
         f"the default order {request.default!r}",

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ..engine import Event, Game, View
+from ..engine.events import CLAIM_ANSWERED, CLAIM_CHECKED
 from .quoting import quote
 
 
@@ -13,6 +14,8 @@ def event_words(game: Game | None, event: Event, seat: int | None) -> str:
         return _input_words(event, "You" if seat is not None else f"Seat {to[0]}")
     if kind == "tool":
         return f"The tool {quote(data.get('name'))} gave {quote(data.get('result'))}."
+    if kind in (CLAIM_CHECKED, CLAIM_ANSWERED):
+        return _claim_words(event)
     told = game.narrate(event, seat) if game and game.narrate else None
     if told is not None:
         return told
@@ -30,6 +33,17 @@ def _input_words(event: Event, who: str) -> str:
             return f"That was not accepted: {data['reason']}."
         case _:
             return f"The default order was played instead: {quote(data['order'])}."
+
+
+def _claim_words(event: Event) -> str:
+    data = event.data
+    number, verdict = data["claim"], "true" if data["verdict"] else "false"
+    if event.kind == CLAIM_ANSWERED:
+        did = {True: "acted on", False: "acted against", None: "did not answer"}[data["believed"]]
+        return f"Seat {data['seat']} {did} claim {number}, which was {verdict}."
+    known = "had been told no such thing" if data["known"] is None else f"knew {quote(data['known'])}"
+    stated = f"seat {data['seat']} stated {data['kind']} {quote(data['said'])}"
+    return f"Claim {number} is {verdict}: {stated}{'' if data['verdict'] else f', and {known}'}."
 
 
 def history_words(game: Game, events: Iterable[Event], seat: int) -> list[str]:

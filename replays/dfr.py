@@ -13,7 +13,7 @@ from typing import IO, Any, Literal
 from blake3 import blake3
 
 from ..engine import Event, Header, InputError, Outcome
-from ..engine.events import ENGINE_VERSION, read_event
+from ..engine.events import ENGINE_VERSION, fits_seats, read_event
 from ..engine.packing import is_plain, pack, unpack
 
 FORMAT_VERSION = 1
@@ -235,4 +235,6 @@ def _is_outcome(data: dict[str, Any], seats: int) -> bool:
         {type(row) for row in rows} == {list}
         and all([type(value) for value in row] == by_seat for row in rows)
         and all(type(value) is int for value in facts.values())
+        and fits_seats(data.get("teams", ()), data.get("roles", ()), seats)
+        and type(data.get("claims", 0)) is int
     )
