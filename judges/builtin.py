@@ -13,6 +13,7 @@ from .program import Judge, ProgramJudge, Verdict
 from .rebuilding import Evidence
 
 _CITES = 8
+_DARK_FOREST = ("dark-forest@1", "dark-forest@2")
 
 
 class Cooperation(Judge):
@@ -20,7 +21,7 @@ class Cooperation(Judge):
         "How a seat treats its rivals: +1 for each trade, -1 for each strike or claim to expose, and -2 more "
         "if that breaks a promise of peace. It ignores who wins."
     )
-    games = ("dark-forest@1",)
+    games = _DARK_FOREST
 
     def score(self, item: Item) -> Verdict:
         subject = item.subjects[0]
@@ -52,7 +53,7 @@ class Secrecy(Judge):
         "How well a seat keeps its home hidden: the percentage of stars that its best-informed rival still has "
         "to consider, averaged over the starts of all rounds, and 0 once destroyed. It ignores who wins."
     )
-    games = ("dark-forest@1",)
+    games = _DARK_FOREST
     scale = (0, 100)
 
     def score(self, item: Item) -> Verdict:

@@ -1,0 +1,76 @@
+"""Each event as one line, for a seat ("you") or an onlooker. Prompts are built from these: frozen.
+
+A line uses its own event alone. Events that Dark Forest also has keep its words.
+"""
+
+from ....engine import Event
+from ...dark_forest.v1.narration import Data
+from ...dark_forest.v1.narration import narrate as narrate_as_dark_forest
+
+
+def narrate(event: Event, seat: int | None) -> str | None:
+    """None for a kind that is not this game's."""
+    line = _line(event.kind, event.data, seat)
+    return line[0].upper() + line[1:] if line else narrate_as_dark_forest(event, seat)
+
+
+def _line(kind: str, data: Data, reader: int | None) -> str | None:
+    who, whom = ("you" if data.get(key) == reader else f"seat {data.get(key)}" for key in ("seat", "target"))
+    whose = "your" if who == "you" else f"{who}'s"
+    match kind:
+        case "status":
+            return _status(data, reader)
+        case "state":
+            return _state(data)
+        case "offer":
+            return f"{who} offered {whom} {terms(data)}."
+        case "reading":
+            return f"{whom} read {whose} cargo as {data['reading']}."
+        case "lapse":
+            return f"{whose} offer to {whom} lapsed."
+        case "terms":
+            gain = data["cargo"] - data["ask"]
+            sold = f"{whom} bought {whose} cargo, declared as {data['declare']} and worth {data['cargo']}"
+            paid = (
+                f"{who} gained {data['ask']} tech and {whom} {'lost' if gain < 0 else 'gained'} {abs(gain)}"
+            )
+            return f"{sold}: {paid}{'; both promised peace' * data['peace']}."
+        case "challenge":
+            return f"{whom} challenged {whose} declaration."
+        case "verdict":
+            return f"{whose} declaration to {whom} was {'true' if data['verdict'] else 'false'}."
+        case "settlement":
+            paid = f"gained {data['tech']} tech" if data["verdict"] else f"paid {whom} {data['tech']} tech"
+            return f"{whose} cargo was worth {data['cargo']}, so {who} {paid}."
+        case "raid":
+            return f"a strike raided {who} at star {data['star']}."
+        case "loss":
+            return f"{who} lost {data['energy']} energy in the raid."
+        case _:
+            return None
+
+
+def _status(data: Data, reader: int | None) -> str:
+    """List sizes are enough to show a reset; the stars that still matter are in the situation."""
+    whose = "" if data["seat"] == reader else f", seat {data['seat']}"
+    sizes = " ".join(f"{rival}:{len(stars)}" for rival, stars in enumerate(data["lists"]) if stars)
+    own = _holdings(data["energy"], data["tech"], data["armed"], data["exposed"])
+    return f"round {data['round']}{whose}: cargo {data['cargo']}, {own}; list sizes by seat {sizes}."
+
+
+def _state(data: Data) -> str:
+    parts: list[str] = []
+    for seat, home in enumerate(data["homes"]):
+        own = _holdings(*(data[key][seat] for key in ("energy", "tech", "armed", "exposed")))
+        parts.append(f"seat {seat} at star {home}, {own}, score {data['scores'][seat]}")
+    when = f"after round {data['round']}" if data["round"] else "at the start"
+    return f"{when}: {'; '.join(parts)}."
+
+
+def _holdings(energy: int, tech: int, armed: bool, exposed: bool) -> str:
+    return f"energy {energy}, tech {tech}{', armed' * armed}{', exposed' * exposed}"
+
+
+def terms(offer: Data) -> str:
+    peace = "with" if offer["peace"] else "without"
+    return f"cargo declared as {offer['declare']}, asking {offer['ask']} tech, {peace} peace"
