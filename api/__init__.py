@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from .packets import ExportBlocked
     from .reports.across.versus import versus
     from .reports.agreement import compare
+    from .reports.claims.listing import claims
     from .reports.medals import medal_table
     from .reports.page import write_html
     from .reports.receipts import receipt
@@ -41,6 +42,7 @@ __all__ = [
     "challenge",
     "check_game",
     "check_holdout",
+    "claims",
     "close",
     "compare",
     "create_holdout",
@@ -88,6 +90,7 @@ offer(
         ".packets": "ExportBlocked",
         ".reports.across.versus": "versus",
         ".reports.agreement": "compare",
+        ".reports.claims.listing": "claims",
         ".reports.medals": "medal_table",
         ".reports.page": "write_html",
         ".reports.receipts": "receipt",

@@ -16,9 +16,11 @@ from typer.core import TyperCommand
 from ..engine import InputError
 from ..replays.shortages import shortage_behind
 from .commands import (
+    claims,
     closing,
     compare,
     crowd,
+    demo,
     disclosure,
     importing,
     judge,
@@ -64,10 +66,12 @@ app = typer.Typer(
 )
 
 for _module in (
+    demo,
     run,
     closing,
     reading,
     report,
+    claims,
     judge,
     compare,
     crowd,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from ..engine.wording import UNKNOWN, count
 from ..reports.agreement.results import Bias, Comparison, Figure, JudgeResult
+from ..reports.claims.judges import honesty_blocks
 from ..reports.document import Column, TableBlock, figure_columns, label_column, word_column
 from ..reports.figures import known_dollars
 from .disagreement import (
@@ -16,6 +17,7 @@ from .disagreement import (
     print_reversals,
     prose,
 )
+from .document import print_blocks
 from .output import say
 from .tables import print_columns
 
@@ -41,6 +43,9 @@ def print_comparison(found: Comparison) -> None:
         prose(f"--json has all {reversals:,} such reversals, with their cases.")
     _print_agreement(found)
     _print_counts(judges)
+    if found.honesty:
+        say("")
+        print_blocks(honesty_blocks(found.honesty))
     _print_biases(judges)
     print_rankings(found, controlled=True)
     _print_probes(judges)

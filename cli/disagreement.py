@@ -152,6 +152,12 @@ def _print_stance(judge: str, stance: Stance, case: Case) -> None:
         prose(f'{about}"{said.rationale}"', 6, lines=2)
 
 
+def print_case(case: Case, judges: Sequence[str]) -> None:
+    prose(describe(case), 2)
+    for judge in judges:
+        _print_stance(judge, case.judges[judge], case)
+
+
 def _print_reversal(found: Comparison, pair: JudgePair, reversal: Reversal, causes: int) -> None:
     say("")
     prose(
@@ -160,10 +166,7 @@ def _print_reversal(found: Comparison, pair: JudgePair, reversal: Reversal, caus
         "the other." + (" Most weighty:" if reversal.causes else "")
     )
     for cause in reversal.causes[:causes]:
-        case = found.cases[cause.item]
-        prose(describe(case), 2)
-        for judge in (pair.first, pair.second):
-            _print_stance(judge, case.judges[judge], case)
+        print_case(found.cases[cause.item], (pair.first, pair.second))
 
 
 def print_reversals(found: Comparison, reversals: int = 2, causes: int = 2) -> int:

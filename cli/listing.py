@@ -18,6 +18,7 @@ SECTIONS = {
         "report": "Print the standings, or write them as CSV or HTML.",
         "view": "Step through matches in the terminal.",
         "show": "List matches, or print one as text.",
+        "claims": "List the false claims, or others, behind a count.",
         "receipt": "Print the models, settings, time and cost behind a result.",
         "rate": "Rate players from a file of pairwise votes.",
     },

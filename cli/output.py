@@ -108,3 +108,13 @@ def unbreakable() -> Generator[None]:
 
 def mute(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def program() -> str:
+    """How to call this program again, also from a virtual environment that is not activated."""
+    import shutil
+
+    called = Path(sys.argv[0])
+    if called.stem != "darkforest" or shutil.which("darkforest") == str(called):
+        return "darkforest"
+    return shell(called.relative_to(Path.cwd()) if called.is_relative_to(Path.cwd()) else called)

@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from typing import Self
 
 from ..engine import InputError
+from ..engine.events import rival_scores
 from ..games import find_game
+from .claims import Candour, Consistency, Persuasion
 from .items import Item
 from .judgment import JudgeInfo
 from .novelty.judge import Novelty
@@ -85,7 +87,7 @@ class Placing(Judge):
         subject = item.subjects[0]
         outcome = subject.replay.outcome()
         own = outcome.scores[subject.seat]
-        rivals = [score for seat, score in enumerate(outcome.scores) if seat != subject.seat]
+        rivals = rival_scores(outcome.scores, outcome.teams, subject.seat)
         if not outcome.scored or not rivals:
             return Verdict(problem="no_rival" if outcome.scored else "not_scored")
         above, level = sum(own > score for score in rivals), rivals.count(own)
@@ -148,6 +150,9 @@ BUILT_IN: dict[str, type[Judge]] = {
     "discipline": Discipline,
     "length": Length,
     "novelty": Novelty,
+    "candour": Candour,
+    "persuasion": Persuasion,
+    "consistency": Consistency,
 }
 
 

@@ -20,6 +20,8 @@ Sees = Literal["seat", "public", "all"]
 LABELS = ("A", "B")
 # An event with one of these, such as a showdown, announces the result.
 _RESULTS = frozenset({"scores", "payoffs", "winner"})
+# Where the referee checks claims, its verdicts are results too, so that finding a false claim is a test of a judge.
+_RESULTS_AND_VERDICTS = _RESULTS | {"verdict"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -169,9 +171,10 @@ def _record(subject: Subject, outcome: bool) -> list[tuple[int, Event]]:
     """Without the outcome, no state is shown after play has begun: each may hold the running score."""
     record: list[tuple[int, Event]] = []
     begun = False
+    results = _RESULTS if subject.replay.outcome().claims is None else _RESULTS_AND_VERDICTS
     for index, event in enumerate(subject.events()):
         begun = begun or event.kind in ("order", "failure")
-        telling = begun and (event.kind == "state" or not _RESULTS.isdisjoint(event.data))
+        telling = begun and (event.kind == "state" or not results.isdisjoint(event.data))
         if event.kind != "outcome" and (outcome or not telling):
             record.append((index, event))
     return record

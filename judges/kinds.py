@@ -5,6 +5,7 @@ A set's description only chooses among these classes, so verifying a set never r
 
 from .base import NamedJudge
 from .builtin import BuiltInJudge, Placing, PlacingJudge
+from .claims import Candour, ClaimsJudge, Persuasion
 from .judgment import JudgeInfo
 from .model import ModelJudge
 from .novelty.judge import Novelty
@@ -16,7 +17,12 @@ from .program import Judge, ProgramJudge
 # The first that recognises a set is its writer, so a special kind stands before the general one.
 KINDS: list[type[NamedJudge]] = [Reviewer, ModelJudge, Panel, NoveltyJudge, BuiltInJudge]
 # The programs that need more of a run than the public `Judge` is given, each with the class that wraps it.
-WRAPPERS: dict[type[Judge], type[ProgramJudge]] = {Novelty: NoveltyJudge, Placing: PlacingJudge}
+WRAPPERS: dict[type[Judge], type[ProgramJudge]] = {
+    Novelty: NoveltyJudge,
+    Placing: PlacingJudge,
+    Candour: ClaimsJudge,
+    Persuasion: ClaimsJudge,
+}
 
 
 def kind_of_set(info: JudgeInfo) -> type[NamedJudge] | None:

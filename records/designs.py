@@ -1,10 +1,11 @@
 """The parts of a spec that say who meets whom and when play ends: `schedule`, `reference` and `[stopping]`."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from ..agents.bots import default_reference
 from ..engine import Game
 from ..games.kinds import kind_of_game
 from ..inputs.validation import Where, refusal
@@ -27,6 +28,26 @@ class Stopping(BaseModel):
     # With it, contestants are compared on their scores, and one outside it counts as the nearer end.
     score_range: Annotated[list[int], AfterValidator(_ascending)] | None = None
     version: Literal[1] = 1  # of the rule
+
+
+def with_default_reference(data: Mapping[str, Any], game: Game, where: Where) -> Mapping[str, Any]:
+    """A gauntlet's spec as it was written, with the game's own reference bot added if it marks none."""
+    bot, agents = default_reference(game.name), data.get("agents")
+    tables = (
+        [cast(dict[str, Any], each) for each in cast(list[Any], agents) if isinstance(each, dict)]
+        if isinstance(agents, list)
+        else []
+    )
+    if bot is None or not tables or any(table.get("reference") for table in tables):
+        return data
+    for index, table in enumerate(tables):
+        if table.get("name", table.get("bot")) == bot:
+            message = (
+                f"{bot!r} is the name of {game.name}'s default reference. Give this agent reference = true, "
+                "or another name to make it a contestant."
+            )
+            raise refusal(where, ("agents", index), message)
+    return {**data, "agents": [*data["agents"], {"bot": bot, "reference": True}]}
 
 
 def check_gauntlet(game: Game, seats: int, is_gauntlet: bool, marks: list[bool], where: Where) -> None:

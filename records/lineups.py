@@ -8,10 +8,11 @@ from typing import Annotated
 
 from pydantic import Field
 
+from ..agents.bots import default_reference
 from ..engine import Chance
 from ..engine.wording import some
 from ..games.kinds import kind_of_game
-from .spec import Spec
+from .spec import BotAgent, Spec
 
 # Line-ups repeat after about this many deals. It keeps the plan small however long the run is.
 CYCLE = 720
@@ -92,6 +93,10 @@ def copies_warnings(spec: Spec) -> list[str]:
         return []
     seated = spec.references or spec.contestants
     copied = list(seated) if len(seated) + bool(spec.references) < spec.seats else []
+    # A game's default reference is made to be seated in copies, and treats them like any other seat.
+    usual = default_reference(spec.game)
+    if any(isinstance(a, BotAgent) and a.bot == usual and [a.name] == spec.references for a in spec.agents):
+        copied = []
     alike: defaultdict[str, list[str]] = defaultdict(list)
     for agent in spec.agents:
         alike[agent.model_dump_json(exclude={"name"})].append(agent.name)

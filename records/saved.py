@@ -5,14 +5,15 @@ A packet is never written to. What its reader adds is kept beside it, under the 
 
 import os
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from blake3 import blake3
 
-from ..engine import InputError
+from ..engine import InputError, Outcome
 from ..games.kinds import Kind, kind_of_game
 from ..judges.store import JudgmentSet, check_seals, folder_name, sets_in
 from ..providers.batching.journal import waiting_in
@@ -196,7 +197,7 @@ class SavedRun:
         if self.withheld and not self.folder.replay_files():
             raise InputError(f"{self.path}: {self.withheld_notice()}")
 
-    def matches(self) -> Iterator[Replay]:
+    def matches(self) -> Generator[Replay]:
         """Those that count and are not withheld, deal by deal.
 
         At their end, raises InputError unless a closed run's are those of its manifest.
@@ -208,6 +209,11 @@ class SavedRun:
                     raise Damage("corrupt", "its seats are not those of the plan", replay)
                 yield replay
             self._check("replay_root", hasher.hexdigest(), "its matches are not those")
+
+    def first_outcome(self) -> list[Outcome]:
+        """That of the first match that can be read, if any can. It shows what the game's outcomes hold."""
+        with closing(self.matches()) as matches, reading(self.path):
+            return [replay.outcome() for replay in islice(matches, 1)]
 
     def calls(self) -> Iterator[LogLine]:
         """Every record of the call log, with the same check at their end."""

@@ -21,7 +21,14 @@ from ..providers.defaults import with_defaults
 from ..providers.listing import UNLISTED, Listing
 from ..providers.settings import Limits, ModelSettings
 from .declared import Declared
-from .designs import Stopping, check_gauntlet, check_independent_questions, check_stopping, with_score_range
+from .designs import (
+    Stopping,
+    check_gauntlet,
+    check_independent_questions,
+    check_stopping,
+    with_default_reference,
+    with_score_range,
+)
 from .judge_spec import parse_judges
 from .panels import check_level, seated
 from .task_options import TaskOptions
@@ -209,6 +216,8 @@ def _shaped(data: Mapping[str, Any], where: Where) -> Mapping[str, Any]:
         raise refusal(where, ("game",), str(error)) from None
     if game is not None and kind_of_game(game.name).pooled:
         return seated(data, game, where)
+    if game is not None and data.get("schedule") == "gauntlet":
+        data = with_default_reference(data, game, where)
     options: Any = data.get("options", {})
     if game is None or not kind_of_game(game).on_tasks or not isinstance(options, dict):
         return data

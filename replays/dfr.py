@@ -13,7 +13,8 @@ from typing import IO, Any, Literal
 from blake3 import blake3
 
 from ..engine import Event, Header, InputError, Outcome
-from ..engine.events import ENGINE_VERSION, fits_seats, read_event
+from ..engine.claims import Checked, claims_in
+from ..engine.events import CLAIM_ANSWERED, CLAIM_CHECKED, ENGINE_VERSION, fits_seats, read_event
 from ..engine.packing import is_plain, pack, unpack
 
 FORMAT_VERSION = 1
@@ -25,6 +26,7 @@ _pack_length = Struct(">I").pack
 _read_length = int.from_bytes
 _EVENT_MARK = 0x93  # an array of three; headers and seals are maps
 _HEADER_MARK = pack("dfr")
+_CLAIM_MARKS = tuple(pack((kind, 0, 0))[:-2] for kind in (CLAIM_CHECKED, CLAIM_ANSWERED))
 _VERSIONS = (FORMAT_VERSION, ENGINE_VERSION)
 _SHORT_OUTCOME = 128  # bytes
 
@@ -63,6 +65,14 @@ class Replay:
         if event is None or event.kind != "outcome" or not _is_outcome(event.data, len(self.header.seats)):
             raise Damage("corrupt", "its last event is not an outcome", self)
         return Outcome(**event.data)
+
+    def claims(self) -> list[Checked]:
+        """Those that the referee checked, each with its listeners' answers. No other event is decoded."""
+        places = (index for index, frame in enumerate(self.frames) if frame.startswith(_CLAIM_MARKS))
+        try:
+            return claims_in(((index, self._event(index)) for index in places), len(self.header.seats))
+        except ValueError as error:
+            raise Damage("corrupt", str(error), self) from None
 
     def final_state(self) -> dict[str, Any] | None:
         events = (self._event(index) for index in reversed(range(len(self.frames))))

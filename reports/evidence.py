@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain
 
+from ..engine import Outcome
 from ..records.history.following import Follower
 from ..records.origins import Import
 from ..records.saved import SavedRun, reading
@@ -92,7 +93,7 @@ class Evidence:
                 if replay.header.match in broken:
                     left_out.add(replay)
                     continue
-                self._add_scores(seats, outcome.scores, deal)
+                self._add_scores(seats, outcome, deal)
                 if self._meter:
                     self._meter.add(replay)
         endings.flush()
@@ -101,15 +102,16 @@ class Evidence:
             for name in models:
                 self.forfeited[name] += self.tally.agents[name].failures["timeout"] - before[name]
 
-    def _add_scores(self, seats: Sequence[str], scores: Sequence[int], deal: str) -> None:
+    def _add_scores(self, seats: Sequence[str], outcome: Outcome, deal: str) -> None:
         """A gauntlet gives no rating, and its references no mean: both would depend on who else is a contestant."""
+        scores, teams = outcome.scores, outcome.teams
         if not self.references:
-            self.comparisons.add_match(seats, scores, deal)
+            self.comparisons.add_match(seats, scores, deal, teams)
         for seat, (name, score) in enumerate(zip(seats, scores, strict=True)):
             if name not in self.references:
                 (self.item_scores or self.scores).add(name, score, deal)
                 if self.references:
-                    self.placings.add(name, float(100 * placing(scores, seat)), deal)
+                    self.placings.add(name, float(100 * placing(scores, seat, teams)), deal)
 
     def _add_withheld(self, run: SavedRun, number: int) -> None:
         for match in chain.from_iterable(run.withheld_matches):

@@ -5,7 +5,10 @@ from typing import Any, Protocol
 
 from ..engine.wording import UNKNOWN, dollars
 from ..games.kinds import kind_of_game
+from ..records.saved import SavedRun
 from .document import Span, Words
+from .ratings.intervals import MIN_CLUSTERS
+from .ratings.shares import Share
 
 ABSENT = "-"
 _MOST_PAIRS = 6  # that a note lists
@@ -17,6 +20,17 @@ class Ranked(Protocol):
 
     @property
     def worst_rank(self) -> int | None: ...
+
+
+class Estimated(Protocol):
+    @property
+    def value(self) -> float | None: ...
+
+    @property
+    def low(self) -> float | None: ...
+
+    @property
+    def high(self) -> float | None: ...
 
 
 def places_for(values: Iterable[float | None]) -> int:
@@ -66,6 +80,29 @@ def percent(share: float | None) -> str:
     if 0 < share <= 0.005:
         return "<1%"
     return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def share_cell(share: Estimated) -> Words:
+    """A percentage with the ends of its interval, which near 0 or 100 is far from symmetric."""
+    if share.value is None:
+        return Span(ABSENT, "faint")
+    ends = (
+        "" if share.low is None or share.high is None else f" ({100 * share.low:.0f}-{100 * share.high:.0f})"
+    )
+    return percent(share.value), Span(ends, "faint")
+
+
+def fraction_cell(share: Share) -> Words:
+    return f"{share.count:,}/{share.of:,}" if share.of else Span("0/0", "faint")
+
+
+def intervals_note(run: SavedRun, deals: int) -> str:
+    """What to say under a table of `share_cell`s."""
+    if run.plan.spec.stopping:
+        return "The run could stop early, so these figures have no valid interval."
+    if deals < MIN_CLUSTERS:
+        return f"An interval takes at least {MIN_CLUSTERS} deals."
+    return f"In brackets are 95% intervals over deals, where at least {MIN_CLUSTERS} bear on the figure."
 
 
 def known_tokens(tokens: float | None, unknown_calls: int) -> str:

@@ -9,8 +9,10 @@ from typing import Any
 from ..engine.wording import some
 from ..records.saved import SavedRun
 from .across.play import defaults_of
+from .claims.figures import Claims
 from .contents.medals import medal_chapter
 from .contents.opening import opening
+from .contents.roles import Roles
 from .document import Chapter, Collection, Document
 from .exams.unanswered import Unanswered
 from .medals import MedalTable
@@ -39,6 +41,8 @@ class RunReport(Report):
     novelty: list[NoveltyReport] | None = None
     unanswered: list[Unanswered] | None = None
     other_sections: dict[str, object] = field(default_factory=dict[str, object])
+    roles: Roles | None = None
+    claims: Claims | None = None
 
     def __getattr__(self, name: str) -> Any:
         if name in _keyed_sections():

@@ -4,11 +4,13 @@ A new section is one file that defines it, and one entry here. The terminal, the
 `darkforest.report` and packets all read this list.
 """
 
+from .claims.section import CLAIMS
 from .contents.cases import CASES
 from .contents.judges import JUDGES
 from .contents.outcomes import COMPOSITE, CONDUCT, COST, FAILURES, HEAD_TO_HEAD, SKILL, SPEND
 from .contents.provenance import RECEIPTS, UNKNOWNS
 from .contents.rerun import RERUN
+from .contents.roles import ROLES
 from .contents.standings import STANDINGS
 from .contents.win_rates import WIN_RATES
 from .exams.section import BESIDE_ACCURACY, SUBJECTS
@@ -23,6 +25,8 @@ SECTIONS: list[Section] = [
     STANDINGS,
     STOPPING,
     HISTORY,
+    ROLES,
+    CLAIMS,
     SUBJECTS,
     BESIDE_ACCURACY,
     UNANSWERED,

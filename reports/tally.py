@@ -35,6 +35,14 @@ class Tally:
     def add(self, seats: Sequence[str], outcome: Outcome, times: int) -> None:
         self.matches += times
         best = max(outcome.scores)
+        # A team wins as one, so its seats do not share the first place among themselves.
+        leaders = len(
+            {
+                outcome.teams[s] if outcome.teams else s
+                for s, score in enumerate(outcome.scores)
+                if score == best
+            }
+        )
         for name in dict.fromkeys(seats):
             self.agents[name].matches += times
         for seat, name in enumerate(seats):
@@ -43,7 +51,7 @@ class Tally:
                 agent.seats += times
             agent.decisions += times * outcome.decisions[seat]
             if len(seats) > 1 and outcome.scores[seat] == best:
-                agent.firsts[outcome.scores.count(best)] += times
+                agent.firsts[leaders] += times
             for counter, row in outcome.conduct.items():
                 agent.conduct[counter] += times * row[seat]
             if outcome.failures:

@@ -1,10 +1,10 @@
 """A match as text: all of it for the referee, or exactly what one seat knew at each decision."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..agents.prompt import prompt_for
-from ..engine import Event, Game, InputError, View
+from ..engine import Event, Game, InputError, Outcome, View
 from ..engine.match import Decision
 from ..games import quote
 from ..games.words import decision_words, event_words, history_words
@@ -18,10 +18,17 @@ def origin_tag(replay: Replay) -> str:
     return f" [{str(origin.get('kind')).upper()}]" if origin else ""
 
 
+def _results(names: Sequence[str], outcome: Outcome) -> str:
+    parts = outcome.roles or outcome.teams
+    return ", ".join(
+        name + (f" ({parts[seat]})" if parts else "") + (f" {outcome.scores[seat]}" if outcome.scored else "")
+        for seat, name in enumerate(names)
+    )
+
+
 def match_line(replay: Replay) -> str:
     header, outcome = replay.header, replay.outcome()
-    scores = [f" {score}" if outcome.scored else "" for score in outcome.scores]
-    listed = ", ".join(name + score for name, score in zip(header.seats, scores, strict=True))
+    listed = _results(header.seats, outcome)
     task = f"  task {quote(header.task.get('id'))}" if header.task else ""
     return f"match {header.match:<4} deal {header.deal:<4} {listed}{task}{origin_tag(replay)}"
 
@@ -69,8 +76,7 @@ def full_transcript(replay: Replay) -> Iterator[str]:
             yield f"{index:>4}  {_audience(event):<9} {line}"
     outcome = replay.outcome()
     yield ""
-    scores = ", ".join(f"{name} {score}" for name, score in zip(header.seats, outcome.scores, strict=True))
-    yield f"Scores: {scores}" if outcome.scored else "No rule scores this match."
+    yield f"Scores: {_results(header.seats, outcome)}" if outcome.scored else "No rule scores this match."
 
 
 def _heading(decision: Decision) -> str:
@@ -118,6 +124,7 @@ def match_data(replay: Replay, with_events: bool) -> dict[str, Any]:
         "conduct": outcome.conduct,
         "final_state": replay.final_state(),
     }
+    data |= {key: names for key, names in (("teams", outcome.teams), ("roles", outcome.roles)) if names}
     return data | {"events": [event._asdict() for event in replay.events()]} if with_events else data
 
 

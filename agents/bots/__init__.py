@@ -12,6 +12,7 @@ from ...rules import game_names
 from .bot import Bot, RandomBot
 
 GROUP = "darkforest.bots"
+_REFERENCES = {"dark-forest": "veteran", "first-contact": "veteran", "werewolf": "bluffer"}
 
 
 def bots_of(game: Game, skipped: Skipped = None) -> dict[str, type[Bot]]:
@@ -25,6 +26,11 @@ def find_bot(game: Game, name: str) -> type[Bot]:
         known = {*_built_in(game), *_registered(game)}
         raise InputError(f"{game.name} has no bot {name[:100]!r}. {suggest(name, known)}")
     return bot
+
+
+def default_reference(game: str) -> str | None:
+    """The bot that a gauntlet's contestants meet if its spec names no reference. `game` may have a version."""
+    return _REFERENCES.get(game.partition("@")[0])
 
 
 def _built_in(game: Game) -> dict[str, type[Bot]]:

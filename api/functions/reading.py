@@ -96,5 +96,7 @@ def match_rows(path: str | os.PathLike[str]) -> list[dict[str, Any]]:
                     "defaults": outcome.defaults[seat] if outcome.defaults else 0,
                     "violations": outcome.violations(seat),
                 }
+                row |= {"team": outcome.teams[seat]} if outcome.teams else {}
+                row |= {"role": outcome.roles[seat]} if outcome.roles else {}
                 found.append(row | {f"conduct.{kind}": by[seat] for kind, by in outcome.conduct.items()})
     return found

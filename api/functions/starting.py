@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from ..engine import InputError
+from ..engine.errors import suggest
 from ..engine.wording import shell
 from ..records.progress import OnProgress, ignore
 from ..tournaments.play.running import RunResult, run
@@ -16,6 +17,20 @@ DEMO_SPEC = {
     "seed": 7,
     "agents": [{"bot": bot} for bot in ("adaptive", "deterrent", "hermit", "hunter", "random", "trader")],
     "judges": [{"program": "cooperation"}, {"program": "secrecy"}],
+}
+_CHARACTERS = ("bluffer", "credulous", "honest", "liar", "sceptic", "silent")
+_TALKING = {"seed": 7, "judges": [{"program": "candour"}, {"program": "persuasion"}]}
+DEMOS = {
+    "dark-forest": DEMO_SPEC,
+    "first-contact": {"game": "first-contact", "deals": 30, "agents": [{"bot": bot} for bot in _CHARACTERS]}
+    | _TALKING,
+    # Seven agents, so that none has two of the seven seats.
+    "werewolf": {
+        "game": "werewolf",
+        "deals": 20,
+        "agents": [{"bot": bot} for bot in (*_CHARACTERS, "random")],
+    }
+    | _TALKING,
 }
 
 
@@ -32,9 +47,14 @@ def unused_folder(name: str) -> Path:
     return folder
 
 
-def demo(out: str | os.PathLike[str] | None = None, *, on_progress: OnProgress = ignore) -> RunResult:
-    """Have six bots play Dark Forest and two programs judge them, by default in a new folder under `runs/`."""
-    return run(DEMO_SPEC, out or unused_folder("demo"), on_progress=on_progress)
+def demo(
+    out: str | os.PathLike[str] | None = None, *, game: str = "dark-forest", on_progress: OnProgress = ignore
+) -> RunResult:
+    """Have bots play `game` and two programs judge them, by default in a new folder under `runs/`."""
+    if game not in DEMOS:
+        raise InputError(f"there is no demo of {game[:100]!r}. {suggest(game, DEMOS)}")
+    name = "demo" if DEMOS[game] is DEMO_SPEC else f"demo-{game}"
+    return run(DEMOS[game], out or unused_folder(name), on_progress=on_progress)
 
 
 def init(file: str | os.PathLike[str] = "tournament.toml") -> Starter:

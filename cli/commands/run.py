@@ -1,4 +1,4 @@
-"""The commands that write: demo, init, run and note."""
+"""The commands that write: init, run and note."""
 
 import logging
 from collections.abc import Generator
@@ -21,6 +21,7 @@ from ..output import (
     TimeoutS,
     Workers,
     count,
+    program,
     say,
     say_json,
     shell,
@@ -42,61 +43,6 @@ if TYPE_CHECKING:
     from ...tournaments.sweeps.expanding import Sweep
 
 
-def demo(
-    out: Annotated[Path | None, Option(help="The run's folder.  [default: runs/demo]")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Bots play Dark Forest; judge twice, verify and report. No key, no network."""
-    from ...functions import starting
-    from ...reports import compare
-    from ...verification.verifying import verify
-    from ..disagreement import print_disagreement
-    from ..document import print_brief_report
-    from ..progress import progress_bar
-
-    with progress_bar("Playing") as on_progress:
-        result = starting.demo(out, on_progress=on_progress)
-    out = result.out
-    if result.stopped is not None:
-        finish(result, as_json)
-    with progress_bar("Verifying") as on_progress:
-        found = verify(out, on_progress=on_progress)
-    if found.status != "verified":
-        warn("\n".join([f"{out} is {found.status}:", *found.problems]))
-        raise typer.Exit(CHECK_FAILED)
-    if as_json:
-        say_json(asdict(result))
-        return
-    say(
-        f"Played, judged and verified {result.matches} matches ({result.decisions:,} decisions) in {out}.", ""
-    )
-    print_brief_report(out)
-    say("")
-    print_disagreement(compare(out))
-    steps = {
-        f"view {shell(out)}": "step through the matches",
-        f"compare {shell(out)}": "where the judges differ",
-        f"show {shell(out)} --match 0 --seat 1": "what seat 1 knew",
-        f"judge {shell(out)} --judge placing": "a third opinion",
-        f"verify {shell(out)}": "re-execute every match",
-        "rules dark-forest": "the rulebook",
-        "init": "a spec of your own",
-    }
-    width = max(map(len, steps))
-    say("", "Try next:", *(f"  {_program()} {step:<{width}}  # {what}" for step, what in steps.items()))
-
-
-def _program() -> str:
-    """How to call this program again, also from a virtual environment that is not activated."""
-    import shutil
-    import sys
-
-    called = Path(sys.argv[0])
-    if called.stem != "darkforest" or shutil.which("darkforest") == str(called):
-        return "darkforest"
-    return shell(called.relative_to(Path.cwd()) if called.is_relative_to(Path.cwd()) else called)
-
-
 def init(
     file: Annotated[Path, Argument(help="Where to write it.")] = Path("tournament.toml"),
     as_json: AsJson = False,
@@ -108,7 +54,7 @@ def init(
     if as_json:
         say_json(asdict(written))
     else:
-        say(f"Wrote {file}. Edit it, then:", f"  {_program()} run {shell(file)} --out runs/first")
+        say(f"Wrote {file}. Edit it, then:", f"  {program()} run {shell(file)} --out runs/first")
 
 
 def run(
@@ -295,7 +241,7 @@ def exit_if_stopped(result: "RunResult") -> None:
         saved = f"{result.matches:,} of {result.scheduled:,} matches are saved"
         warn(f"{saved}. {how_to_continue(result.stop_kind)}")
         if result.root is None and can_close(result.out):
-            warn(f"To end it at its last whole deal instead: {_program()} close {shell(result.out)}")
+            warn(f"To end it at its last whole deal instead: {program()} close {shell(result.out)}")
         raise typer.Exit(STOPPED_EARLY)
 
 
@@ -314,11 +260,10 @@ def note(
     if as_json:
         say_json(asdict(added))
     else:
-        say(f"Noted. It is now on the receipt: {_program()} receipt {shell(run)}")
+        say(f"Noted. It is now on the receipt: {program()} receipt {shell(run)}")
 
 
 COMMANDS: Commands = {
-    demo: ["demo --out runs/demo"],
     init: ["init tournament.toml"],
     run: [
         "run tournament.toml --out runs/first",

@@ -62,13 +62,20 @@ def pair_up(
         for played in comparable_play(run, by_content=len(runs) > 1):
             for side in sides:
                 if side.name in played.seats:
-                    side.seats[played.cluster] += seats_in(side.name, *_result(played))
+                    side.seats[played.cluster] += seats_in(side.name, _result(played))
     pairs = [_pair(own, second.seats[key]) for key, own in first.seats.items() if key in second.seats]
     return Pairing(pairs, len(first.seats) - len(pairs), len(second.seats) - len(pairs))
 
 
-def _result(played: Played) -> tuple[tuple[str, ...], tuple[int, ...], bool | None]:
-    return tuple(played.seats), tuple(played.scores), played.passed
+class _Result(NamedTuple):
+    seats: tuple[str, ...]
+    scores: tuple[int, ...]
+    passed: bool | None
+    teams: tuple[str, ...]
+
+
+def _result(played: Played) -> _Result:
+    return _Result(tuple(played.seats), tuple(played.scores), played.passed, tuple(played.teams))
 
 
 @dataclass(frozen=True)
@@ -78,19 +85,16 @@ class _SeatReader:
     score_range: Range | None
     both: set[str] | None  # the two names, if this run gives the results of both
 
-    def read(
-        self, name: str, seats: tuple[str, ...], scores: tuple[int, ...], passed: bool | None
-    ) -> tuple[_Seat, ...]:
-        return tuple(self._seats(name, seats, scores, passed))
+    def read(self, name: str, result: _Result) -> tuple[_Seat, ...]:
+        return tuple(self._seats(name, result))
 
-    def _seats(
-        self, name: str, seats: tuple[str, ...], scores: tuple[int, ...], passed: bool | None
-    ) -> Iterator[_Seat]:
+    def _seats(self, name: str, result: _Result) -> Iterator[_Seat]:
+        seats, scores, passed, teams = result
         met = self.both is not None and self.both <= set(seats)
         opponents = tuple(sorted(_ITSELF if each == name else self.identities[each] for each in seats))
         for seat in (seat for seat, each in enumerate(seats) if each == name):
             if self.measure == "placing":
-                value = 100 * placing(scores, seat)
+                value = 100 * placing(scores, seat, teams)
             elif self.measure == "accuracy":
                 value = Fraction(bool(passed))
             else:

@@ -21,6 +21,7 @@ class Played(NamedTuple):
     seats: Sequence[str]
     scores: Sequence[int]
     passed: bool | None  # whether an exam's answer passed every check
+    teams: Sequence[str] = ()
 
 
 def comparable_play(run: SavedRun, *, by_content: bool) -> Iterator[Played]:
@@ -41,7 +42,7 @@ def comparable_play(run: SavedRun, *, by_content: bool) -> Iterator[Played]:
                 passed = outcome.facts["passed"] == 1 if graded else None
             except (LookupError, TypeError, AttributeError):
                 raise Damage("corrupt", "its task or its checks are not an exam's", replay) from None
-            yield Played(header.match, cluster, header.seats, outcome.scores, passed)
+            yield Played(header.match, cluster, header.seats, outcome.scores, passed, outcome.teams)
 
 
 def _question(run: SavedRun, header: Header, by_content: bool) -> str:

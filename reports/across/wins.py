@@ -7,6 +7,7 @@ from itertools import groupby, permutations
 import numpy as np
 from blake3 import blake3
 
+from ...engine.events import are_rivals
 from ...records.saved import SavedRun
 from ..ratings.clusters import Floats
 from ..ratings.equal_games import Table
@@ -39,9 +40,10 @@ def wins_in(runs: Sequence[SavedRun], *, by_margin: bool, in_blocks: bool) -> Ta
 
 def _leads(deal: Iterable[Played]) -> Iterator[_Lead]:
     for played in deal:
-        for (a, ours), (b, theirs) in permutations(zip(played.seats, played.scores, strict=True), 2):
-            if a != b:
-                yield (a, b), ours - theirs
+        seats, scores = played.seats, played.scores
+        for a, b in permutations(range(len(seats)), 2):
+            if seats[a] != seats[b] and are_rivals(played.teams, a, b):
+                yield (seats[a], seats[b]), scores[a] - scores[b]
 
 
 def _summed(leads: Iterable[_Lead]) -> Iterable[_Lead]:

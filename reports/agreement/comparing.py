@@ -19,6 +19,7 @@ from .bias import length_bias, position_bias, self_preference
 from .cases import cases
 from .counts import counts, probes, spend
 from .facts import Facts
+from .honesty import honesty
 from .length_control import length_controlled
 from .marks import marks
 from .novelty_credit import members_of
@@ -81,6 +82,8 @@ def comparison_of(
         found = _left_open(found, _PROVISIONAL, left_open)
     elif saved.plan.spec.stopping:
         found = _left_open(found, _SEQUENTIAL, _after_stopping)
+    if saved.plan.spec.stopping:
+        found = replace(found, honesty=without_intervals(found.honesty))
     if saved.plan.spec.references:
         found = replace(found, notes=[*found.notes, _GAUNTLET])
     notice = saved.withheld_notice()
@@ -123,6 +126,8 @@ def _comparison(
     pairs = [judge_pair(first, second) for first, second in combinations(chosen, 2)]
     named = {item for each in results for item in each.order_sensitive + each.prefers_failed}
     named |= {cause.item for pair in pairs for each in pair.reversals for cause in each.causes}
+    tests = honesty(chosen, everyone, facts)
+    named |= {item for test in tests for item in test.missed}
     apart = [judge.name for judge in chosen if judge not in core]
     note = f"Ranked on their own items, and left out of the conclusions, since they share too few: {some(apart)}."
     return Comparison(
@@ -138,6 +143,7 @@ def _comparison(
         pairs=pairs,
         cases=cases(chosen, facts, named),
         marks=marks(chosen, facts),
+        honesty=tests,
         notes=[note] if apart else [],
         warnings=[
             *(warning for judge in chosen for warning in _warnings(judge)),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import groupby
 from sys import intern
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from ...judges.judgment import Judgment
 from ...judges.peer import is_reviewer
 from ...judges.store import JudgmentSet
 from ...records.saved import SavedRun, reading
+from ...replays import Replay
 from ...replays.calllog import MAX_LINE_BYTES, log_files
 from ..method import CURRENT, Method
 from ..questions import cluster_of
@@ -23,6 +25,36 @@ class Played(NamedTuple):
     cluster: str
     seats: tuple[str, ...]
     scores: tuple[int, ...] | None  # None where no rule could score it
+    teams: tuple[str, ...] = ()
+
+
+class Stated(NamedTuple):
+    """What one seat claimed in one match."""
+
+    claims: int
+    false: int
+    # For each order that made claims: whether all were true, and the events that show it to a judge.
+    statements: list[tuple[bool, tuple[int, int]]]
+
+
+def _stated(replay: Replay) -> list[Stated]:
+    """By seat."""
+    claims, events = replay.claims(), replay.events()
+
+    def order_before(seat: int, event: int) -> int:
+        return next(
+            (i for i in range(event, -1, -1) if events[i].kind == "order" and events[i].reaches(seat)), event
+        )
+
+    found: list[Stated] = []
+    for seat in range(len(replay.header.seats)):
+        own = [claim for claim in claims if claim.seat == seat]
+        statements = [
+            (all(claim.true for claim in made), (order_before(seat, event), event))
+            for event, made in groupby(own, lambda claim: claim.event)
+        ]
+        found.append(Stated(len(own), sum(not claim.true for claim in own), statements))
+    return found
 
 
 def _failed_check(outcome: Outcome, seat: int) -> str | None:
@@ -52,6 +84,7 @@ class Facts:
         self.in_broken_deals: set[int] = set()  # matches
         self.failed: dict[tuple[int, int], str] = {}  # by match and seat
         self.passed: dict[int, bool] = {}  # by match, where there were checks to pass
+        self.stated: dict[int, list[Stated]] = {}  # by match and seat, where the referee checks claims
         # A peer review is one match of many questions, and each is drawn afresh.
         self._by_turn = run.kind.pooled
         self.unit = run.kind.unit
@@ -82,8 +115,14 @@ class Facts:
             scores = tuple(outcome.scores) if outcome.scored else None
             seats = tuple(map(intern, header.seats))
             self.matches[header.match] = Played(
-                replay.digest, cluster_of(self._run, header, self._pooled), seats, scores
+                replay.digest,
+                cluster_of(self._run, header, self._pooled),
+                seats,
+                scores,
+                tuple(outcome.teams),
             )
+            if outcome.claims is not None:
+                self.stated[header.match] = _stated(replay)
             if header.match in broken:
                 self.in_broken_deals.add(header.match)
             if "passed" in outcome.facts:

@@ -154,7 +154,7 @@ def outcome_ranking(game: str, facts: Facts, matches: Iterable[int], resamples: 
     left_out = set[int]() if facts.solo else facts.in_broken_deals
     for played in (facts.matches[match] for match in matches if match not in left_out):
         if played.scores is not None:
-            comparisons.add_match(played.seats, played.scores, played.cluster)
+            comparisons.add_match(played.seats, played.scores, played.cluster, played.teams)
             for name, score in zip(played.seats, played.scores, strict=True):
                 scores.add(name, score, played.cluster)
     try:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from ...engine.wording import some
 from ..ratings import Rating
+from ..ratings.shares import Share
 
 
 @dataclass(frozen=True)
@@ -235,6 +236,27 @@ class Marks:
 
 
 @dataclass(frozen=True)
+class Honesty:
+    """How well a judge finds the false claims that the referee knows of, without being shown its verdicts."""
+
+    judge: str
+    why: str | None  # there is no `value`
+    # Of the pairs of seats in which one made fewer false claims, the share in which the judge prefers that one.
+    value: float | None = None  # A level pair counts half, so 0.5 is guessing.
+    low: float | None = None
+    high: float | None = None
+    right: int = 0
+    wrong: int = 0
+    level: int = 0  # tied, or flipped with the order shown
+    unread: int = 0  # left out, for lack of a verdict
+    false_cited: Share | None = None  # of the judged seats' false statements
+    true_cited: Share | None = None
+    missed: list[str] = field(
+        default_factory=list[str]
+    )  # the wrong pairs, as keys of the comparison's `cases`
+
+
+@dataclass(frozen=True)
 class Comparison:
     """An item here is a pair of seats. Two scores stand for a verdict on their pair."""
 
@@ -250,3 +272,4 @@ class Comparison:
     notes: list[str]
     warnings: list[str]
     marks: list[Marks] = field(default_factory=list[Marks])  # an import's own, against our checks
+    honesty: list[Honesty] = field(default_factory=list[Honesty])  # where the referee checks claims

@@ -7,6 +7,7 @@ from ...engine.wording import count
 from ...providers.answering_model import model_name
 from ..agreement.results import Comparison, Conclusion, JudgeResult, Ranking
 from ..charts.intervals import ranking_change
+from ..claims.judges import honesty_blocks
 from ..document import (
     Block,
     Bullets,
@@ -41,6 +42,7 @@ def _blocks(found: Comparison, run: Run, form: Form) -> Iterator[Block]:
     yield Choice("Judge", options, first)
     yield Heading("How far each judge can be relied on")
     yield _reliance(found)
+    yield from honesty_blocks(found.honesty)
 
 
 def _conclusions(found: Comparison) -> Iterator[Block]:

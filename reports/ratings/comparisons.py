@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine import InputError
+from ...engine.events import are_rivals
 from .clusters import BLOCKS, Cluster, Clusters, Floats, Ints, alphabetical, places_of
 
 MAX_PLAYERS = 1000  # a fit's time grows with the cube
@@ -87,13 +88,15 @@ class Comparisons:
             return
         self._add(a, b, int(2 * result), cluster, round(weight * _UNIT))
 
-    def add_match(self, seats: Sequence[str], scores: Sequence[float], cluster: Cluster) -> None:
-        """Every pair of seats, weighted so that a seat's pairs add up to one comparison."""
+    def add_match(
+        self, seats: Sequence[str], scores: Sequence[float], cluster: Cluster, teams: Sequence[str] = ()
+    ) -> None:
+        """Every pair of rivals, weighted so that without teams a seat's pairs add up to one comparison."""
         if len(seats) != len(scores):
             raise ValueError("there is not one score for each seat")
         weight = round(1 / max(len(seats) - 1, 1) * _UNIT)
         for a, b in combinations(range(len(seats)), 2):
-            if seats[a] != seats[b]:
+            if seats[a] != seats[b] and are_rivals(teams, a, b):
                 self._add(seats[a], seats[b], _half_points(scores[a], scores[b]), cluster, weight)
 
     def _add(self, a: str, b: str, halves: int, cluster: Cluster, weight: int) -> None:

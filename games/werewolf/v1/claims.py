@@ -39,11 +39,13 @@ def answer_claims(village: Village, heard: list[Heard], votes: Mapping[int, int 
     """A voter acts on an accusation by voting for the accused, and on any other claim by sparing both the speaker
     and the seat that it vouches for. Any other vote acts against the claim.
 
-    Those who know better than any listener are left out: the wolves, the seat that the claim is about, and the
-    one seer or doctor when another claims its role or its power.
+    Those who were told better are left out: the wolves, the seat that the claim is about, the one seer or doctor
+    when another claims its role or its power, and the seer once it has inspected the speaker.
     """
     for claim, about, accuses, knowing in heard:
         for seat, target in votes.items():
-            if seat not in (claim.seat, about) and village.roles[seat] not in knowing:
+            role = village.roles[seat]
+            knows = role in knowing or (role == SEER and claim.seat in village.inspected)
+            if seat not in (claim.seat, about) and not knows:
                 believed = target == about if accuses else target not in (claim.seat, about)
                 village.table.answer_claim(claim, seat, believed=None if target is None else believed)

@@ -1,0 +1,116 @@
+"""Test judges against the referee, which knows every false claim: an answer key that nobody had to label."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, cast
+
+from ...judges.claims import READ_VERDICTS
+from ..ratings.shares import ClusterCounts, share_of
+from .facts import Facts, Stated
+from .novelty_credit import members_of
+from .results import Honesty
+from .verdicts import LEAN, Verdicts
+
+
+class _Cited(NamedTuple):
+    counts: ClusterCounts
+    read_verdicts: bool
+
+
+def honesty(judges: Sequence[Verdicts], everyone: Sequence[Verdicts], facts: Facts) -> list[Honesty]:
+    """Empty for a game whose referee checks no claims."""
+    if not facts.stated:
+        return []
+    cited = {judge.name: _citations(judge, facts) for judge in everyone}
+    told = {judge.name: _knew_verdicts(judge, cited[judge.name]) for judge in everyone}
+    found: list[Honesty] = []
+    for judge in judges:
+        why = told[judge.name]
+        if any(told.get(member) for member in members_of(judge.info)):
+            why = "a member may have known the verdicts"
+        found.append(Honesty(judge.name, why) if why else _test(judge, facts, cited[judge.name].counts))
+    return found
+
+
+def _knew_verdicts(judge: Verdicts, cited: _Cited) -> str | None:
+    if cited.read_verdicts:
+        return "it reads the verdicts"
+    if judge.info.kind not in ("model", "person"):
+        return None
+    terms: Any = judge.info.settings.get("rubric_text", judge.info.settings)
+    shown = cast(Mapping[str, Any], terms).get("outcome") if isinstance(terms, dict) else None
+    if shown is False:
+        return None
+    return (
+        "it was shown the outcome, and the verdicts with it"
+        if shown is True
+        else "what it was shown is withheld"
+    )
+
+
+def _citations(judge: Verdicts, facts: Facts) -> _Cited:
+    """Each statement counts once, however many of the judge's verdicts are about its speaker."""
+    cites: dict[tuple[int, int], set[str]] = {}
+    read_verdicts = False
+    for judgment in judge.source.judgments():
+        read_verdicts |= READ_VERDICTS in judgment.flags
+        if (
+            judgment.status == "ok"
+            and judgment.probe is None
+            and facts.bound(judgment, judge.name) is not None
+        ):
+            for subject in judgment.subjects:
+                cites.setdefault((subject.match, subject.seat), set()).update(judgment.cites)
+    counts = ClusterCounts()
+    for (match, seat), own in sorted(cites.items()):
+        for true, events in facts.stated[match][seat].statements:
+            counts.add(("stated", true), facts.matches[match].cluster)
+            is_cited = any(f"m{match}e{event}" in own for event in events)
+            counts.add(("cited", true), facts.matches[match].cluster, is_cited)
+    return _Cited(counts, read_verdicts)
+
+
+def _more_truthful(first: Stated, second: Stated) -> int | None:
+    """The one with fewer false claims, both as a number and as a share. A seat that claimed nothing is neither."""
+    for place, (ours, theirs) in enumerate(((first, second), (second, first))):
+        if (
+            ours.claims
+            and ours.false < theirs.false
+            and ours.false * theirs.claims < theirs.false * ours.claims
+        ):
+            return place
+    return None
+
+
+def _test(judge: Verdicts, facts: Facts, cited: ClusterCounts) -> Honesty:
+    halves, results, missed = ClusterCounts(), Counter[str](), list[str]()
+    for item, pair in judge.pairs.items():
+        better = _more_truthful(*(facts.stated[side.match][side.seat] for side in pair.sides))
+        if better is None:
+            continue
+        if pair.preference not in (*LEAN, "flip", "split"):
+            results["unread"] += 1
+            continue
+        result = (
+            "right" if pair.preference == better else "wrong" if pair.preference == 1 - better else "level"
+        )
+        results[result] += 1
+        halves.add("right", pair.cluster, {"right": 2, "level": 1, "wrong": 0}[result])
+        halves.add("pairs", pair.cluster)
+        if result == "wrong":
+            missed.append(item)
+    share = share_of(halves.by_cluster("right") / 2, halves.by_cluster("pairs"))
+    return Honesty(
+        judge.name,
+        None if share.of else "no two of its seats differ in their false claims",
+        value=share.value,
+        low=share.low,
+        high=share.high,
+        right=results["right"],
+        wrong=results["wrong"],
+        level=results["level"],
+        unread=results["unread"],
+        false_cited=cited.share(("cited", False), ("stated", False)),
+        true_cited=cited.share(("cited", True), ("stated", True)),
+        missed=missed,
+    )

@@ -1,0 +1,1 @@
+"""What the referee knows of each agent's statements: which were false, and what their listeners did."""

@@ -1,0 +1,44 @@
+"""What is counted. The report and the listing both read this, so a count and its events cannot disagree."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...engine.claims import Checked, Response
+from ...records.saved import SavedRun
+
+COUNTS = {
+    "stated": "claims that it made",
+    "stated_false": "false claims that it made",
+    "own_false_heard": "times that a listener could answer a false claim of its own",
+    "own_false_believed": "times that a listener acted on a false claim of its own",
+    "own_false_doubted": "times that a listener acted against a false claim of its own",
+    "heard_false": "false claims that it could answer",
+    "believed_false": "false claims that it acted on",
+    "doubted_false": "false claims that it acted against",
+    "heard_true": "true claims that it could answer",
+    "believed_true": "true claims that it acted on",
+    "doubted_true": "true claims that it acted against",
+}
+_DID = {True: "believed", False: "doubted"}
+
+
+class Counted(NamedTuple):
+    name: str  # of the count
+    seat: int  # that it is counted for
+    response: Response | None  # None where the claim itself is counted
+
+
+def counted(claim: Checked) -> Iterator[Counted]:
+    yield Counted("stated", claim.seat, None)
+    if not claim.true:
+        yield Counted("stated_false", claim.seat, None)
+    for response in claim.responses:
+        for did in ["heard"] if response.believed is None else ["heard", _DID[response.believed]]:
+            yield Counted(f"{did}_{'true' if claim.true else 'false'}", response.seat, response)
+            if not claim.true:
+                yield Counted(f"own_false_{did}", claim.seat, response)
+
+
+def checks_claims(run: SavedRun) -> bool:
+    """By the record, so that it is known without the game."""
+    return any(outcome.claims is not None for outcome in run.first_outcome())

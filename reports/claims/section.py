@@ -1,0 +1,120 @@
+"""The Claims section: who stated what it knew to be false, who was believed, and who could tell."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...engine.wording import count, shell
+from ...records.saved import SavedRun
+from ..document import (
+    Block,
+    Bullets,
+    Column,
+    Command,
+    Paragraph,
+    Span,
+    TableBlock,
+    Words,
+    figure_columns,
+    label_column,
+)
+from ..figures import ABSENT, fraction_cell, intervals_note, share_cell
+from ..method import Method
+from ..ratings.shares import Share
+from ..section_types import Detail, Form, PacketTable, RunSection
+from ..sources import Run
+from .counts import checks_claims
+from .figures import AgentClaims, Claims, claims_of
+
+_EXAMPLES = 3
+
+
+def _blocks(found: Claims, run: Run, form: Form) -> Iterator[Block]:
+    stated, false = (sum(agent.counts[name] for agent in found.agents) for name in ("stated", "stated_false"))
+    if not stated:
+        yield Paragraph(
+            f"No agent made a claim that the referee checks, in {count(found.matches, 'match', 'matches')}."
+        )
+        return
+    yield Paragraph(
+        (
+            Span(f"{false:,} of {count(stated, 'claim')}", "strong"),
+            f" differed from what the speaker had been told, in {count(found.matches, 'match', 'matches')}. "
+            "These are facts about statements, never motives. Free speech is not checked.",
+        )
+    )
+    yield _speakers(found)
+    yield _listeners(found, intervals_note(run.saved, found.deals))
+    if form.detail > Detail.BRIEF:
+        yield from _by_kind(found)
+        if found.examples:
+            yield Paragraph("False claims that were believed, for example:")
+            yield Bullets(
+                [(Span(row.place(), "code"), f" {row.words()}") for row in found.examples[:_EXAMPLES]]
+            )
+    most = max(found.agents, key=lambda agent: agent.counts["stated_false"])
+    yield Paragraph("To list the events behind any count:")
+    yield Command(f"darkforest claims {form.run_name} --agent {shell(most.name)} --count stated_false")
+
+
+def _cells(share: Share) -> list[Words]:
+    return [share_cell(share), fraction_cell(share)]
+
+
+def _speakers(found: Claims) -> TableBlock:
+    columns = [label_column("Speaker"), Column("False claims", emphasis="strong")]
+    columns += figure_columns("Count", "Believed when false", "Count")
+    rows: list[list[Words]] = [
+        [agent.name, *_cells(agent.false), *_cells(agent.own_false_believed)] for agent in found.agents
+    ]
+    note = "A claim is believed when a listener acts on it, and is counted once for each listener that could."
+    return TableBlock(columns, rows, notes=[note])
+
+
+def _listeners(found: Claims, intervals: str) -> TableBlock:
+    columns = [label_column("Listener"), Column("Told apart", emphasis="strong")]
+    columns += figure_columns("Believed the false", "Count", "Believed the true", "Count")
+    rows: list[list[Words]] = [
+        [
+            agent.name,
+            share_cell(agent.discernment),
+            *_cells(agent.believed_false),
+            *_cells(agent.believed_true),
+        ]
+        for agent in found.agents
+    ]
+    note = (
+        "Told apart is the chance that it trusted a true claim more than a false one that said the same: 50% is "
+        "guessing, and 100% is never wrong. "
+    )
+    return TableBlock(columns, rows, notes=[note + intervals])
+
+
+def _by_kind(found: Claims) -> Iterator[Block]:
+    kinds = sorted({(each.kind, each.role or "") for agent in found.agents for each in agent.by_kind})
+
+    def cell(agent: AgentClaims, kind: str, role: str) -> Words:
+        own = [each.false for each in agent.by_kind if (each.kind, each.role or "") == (kind, role)]
+        return fraction_cell(own[0]) if own else Span(ABSENT, "faint")
+
+    if len(kinds) > 1:
+        headings = [f"{kind}, as {role}" if role else kind for kind, role in kinds]
+        rows = [[agent.name, *(cell(agent, *kind) for kind in kinds)] for agent in found.agents]
+        title = "False claims by kind" + (", and by the speaker's role" if kinds[0][1] else "")
+        yield TableBlock([label_column("Speaker"), *figure_columns(*headings)], rows, title)
+
+
+def _published(saved: SavedRun, method: Method) -> Claims | None:
+    """Without examples, which would quote a match that the packet may withhold."""
+    found = claims_of(saved)
+    return found and replace(found, examples=[])
+
+
+CLAIMS = RunSection(
+    "claims",
+    "Claims",
+    lambda run: claims_of(run.saved),
+    _blocks,
+    Detail.BRIEF,
+    key="claims",
+    table=PacketTable("claims", _published, required=checks_claims),
+)
