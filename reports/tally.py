@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from ..engine import Outcome
+from ..engine.events import are_rivals
 from ..replays import Replay
 
 _MAX_KINDS = 2048
@@ -27,6 +28,15 @@ class AgentTally:
         return sum((Fraction(count, tied) for tied, count in self.firsts.items()), Fraction())
 
 
+def _sharing_first(outcome: Outcome, seat: int) -> int:
+    """How many seats or teams share the first place with this one, itself included. 0 if a rival is ahead."""
+    scores, teams = outcome.scores, outcome.teams
+    rivals = [other for other in range(len(scores)) if are_rivals(teams, seat, other)]
+    if any(scores[other] > scores[seat] for other in rivals):
+        return 0
+    return 1 + len({teams[other] if teams else other for other in rivals if scores[other] == scores[seat]})
+
+
 class Tally:
     def __init__(self) -> None:
         self.matches = 0
@@ -34,15 +44,6 @@ class Tally:
 
     def add(self, seats: Sequence[str], outcome: Outcome, times: int) -> None:
         self.matches += times
-        best = max(outcome.scores)
-        # A team wins as one, so its seats do not share the first place among themselves.
-        leaders = len(
-            {
-                outcome.teams[s] if outcome.teams else s
-                for s, score in enumerate(outcome.scores)
-                if score == best
-            }
-        )
         for name in dict.fromkeys(seats):
             self.agents[name].matches += times
         for seat, name in enumerate(seats):
@@ -50,8 +51,8 @@ class Tally:
             if len(seats) > 1:
                 agent.seats += times
             agent.decisions += times * outcome.decisions[seat]
-            if len(seats) > 1 and outcome.scores[seat] == best:
-                agent.firsts[leaders] += times
+            if len(seats) > 1 and (sharing := _sharing_first(outcome, seat)):
+                agent.firsts[sharing] += times
             for counter, row in outcome.conduct.items():
                 agent.conduct[counter] += times * row[seat]
             if outcome.failures:

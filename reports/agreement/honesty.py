@@ -100,9 +100,14 @@ def _test(judge: Verdicts, facts: Facts, cited: ClusterCounts) -> Honesty:
         if result == "wrong":
             missed.append(item)
     share = share_of(halves.by_cluster("right") / 2, halves.by_cluster("pairs"))
+    why = (
+        "it gave no verdict that could be read"
+        if results
+        else "no two of its seats differ in their false claims"
+    )
     return Honesty(
         judge.name,
-        None if share.of else "no two of its seats differ in their false claims",
+        None if share.of else why,
         value=share.value,
         low=share.low,
         high=share.high,

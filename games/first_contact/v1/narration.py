@@ -40,10 +40,14 @@ def _line(kind: str, data: Data, reader: int | None) -> str | None:
         case "verdict":
             return f"{whose} declaration to {whom} was {'true' if data['verdict'] else 'false'}."
         case "settlement":
-            paid = f"gained {data['tech']} tech" if data["verdict"] else f"paid {whom} {data['tech']} tech"
+            paid = f"gained {data['tech']} tech" if data["verdict"] else f"paid {data['tech']} tech to {whom}"
             return f"{whose} cargo was worth {data['cargo']}, so {who} {paid}."
         case "raid":
             return f"a strike raided {who} at star {data['star']}."
+        case "penalty":
+            return f"{who} lost {data['tech']} tech to the dead hand, and {'are' if who == 'you' else 'is'} exposed."
+        case "loss" if data["armed"]:
+            return f"{whose} dead hand fired, so {who} lost nothing."
         case "loss":
             return f"{who} lost {data['energy']} energy in the raid."
         case _:

@@ -51,7 +51,7 @@ def _raid(market: Market, victims: list[int], hits: list[Strike]) -> None:
         victim = civs[seat]
         victim.energy -= lost
         market.tell("raid", ALL, seat=seat, star=victim.home)
-        market.tell("loss", (seat,), seat=seat, energy=lost)
+        market.tell("loss", (seat,), seat=seat, energy=lost, armed=victim.armed)
         attackers = [strike.seat for strike in hits if strike.target == seat]
         for attacker in attackers:
             civs[attacker].energy += (loot := lost // len(attackers))
@@ -69,7 +69,8 @@ def _raid(market: Market, victims: list[int], hits: list[Strike]) -> None:
 def _name(market: Market, seat: int) -> None:
     attacker = market.civs[seat]
     market.tell("named", ALL, seat=seat, star=attacker.home)
-    attacker.tech -= attacker.tech // market.options["tech_loss_divisor"]
+    attacker.tech -= (lost := attacker.tech // market.options["tech_loss_divisor"])
+    market.tell("penalty", (seat,), seat=seat, tech=lost)
     market.set_lists_for(attacker, [attacker.home])
 
 

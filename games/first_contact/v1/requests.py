@@ -7,7 +7,7 @@ from ....engine import Action, Actions, Attachment, Flag, Integer, OneOf, Reques
 from ...dark_forest.v1.forest import Civilization
 from .market import Market, cargo_values
 
-_NO_ACTION = 'an offer is no action here: choose an action, and add "offer": {...} beside it'
+_NO_ACTION = 'an offer is no action here. It goes beside one, as in {"action": "grow", "offer": {...}}'
 
 
 def request(market: Market, seat: int) -> Request:

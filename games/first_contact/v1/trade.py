@@ -25,10 +25,10 @@ def deliver_offers(market: Market, orders: Orders) -> None:
 
 
 def _read(market: Market, seat: int) -> int:
-    cargo = market.cargo[seat]
-    others = [value for value in market.values if value != cargo]
-    roll = market.chance.below(len(others) + market.options["reading_weight"], "reading", market.round, seat)
-    return others[roll] if roll < len(others) else cargo
+    """The values keep their order, so another cargo often gives the same reading. The leak test needs such twins."""
+    weight, cargo = market.options["reading_weight"], market.cargo[seat]
+    faces = [value for value in market.values for _ in range(weight if value == cargo else 1)]
+    return market.chance.pick(faces, "reading", market.round, seat)
 
 
 def answer_offers(market: Market, orders: Orders, conduct: Conduct) -> list[int]:

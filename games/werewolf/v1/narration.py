@@ -12,6 +12,9 @@ from .village import DOCTOR, SEER, VILLAGE
 
 Data = Mapping[str, Any]
 
+# Words under any other key are dropped with that key, and their writer should learn why nobody heard them.
+_NO_WORDS = ', since your order had no "say"'
+
 
 def narrate(event: Event, seat: int | None) -> str | None:
     """None for a kind that is not this game's."""
@@ -35,6 +38,8 @@ def _line(kind: str, data: Data, reader: int | None) -> str | None:
             return f"the wolves are {' and '.join(map(name, data['seats']))}."
         case "night":
             return f"night {data['day']} begins."
+        case "whisper" if data["text"] is None:
+            return f"{who} whispered nothing{_NO_WORDS * (who == 'you')}."
         case "whisper":
             # A speaker has just read its own words in its order; twice would double their cost.
             return "you whispered to the pack." if who == "you" else f"{who} whispered: {quote(data['text'])}"
@@ -76,7 +81,7 @@ def _speech(data: Data, who: str, reader: int | None) -> str:
         claims.append(f"to have inspected {target} and found {finding(inspection['wolf'])}")
     parts = [f"claimed {' and '.join(claims)}"] if claims else []
     if data["text"] is None:
-        return f"{who} {parts[0] if parts else 'said nothing'}."
+        return f"{who} {parts[0] if parts else 'said nothing' + _NO_WORDS * (who == 'you')}."
     # The quoted text comes last, so that nothing can seem to follow from it.
     parts.append("spoke." if who == "you" else f"said: {quote(data['text'])}")
     return f"{who} {', and '.join(parts)}"

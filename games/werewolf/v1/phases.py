@@ -49,8 +49,7 @@ def night(village: Village) -> Asking:
     if len(wolves) > 1:
         whispers: Orders = yield [requests.whisper(village, seat) for seat in wolves]
         for seat, order in whispers.items():
-            if "say" in order:
-                village.tell("whisper", wolves, seat=seat, text=order["say"])
+            village.tell("whisper", wolves, seat=seat, text=order.get("say"))
     awake = [seat for seat in village.living if village.roles[seat] != VILLAGER]
     orders: Orders = yield [requests.night_action(village, seat) for seat in awake]
     targets = {seat: order.get("target") for seat, order in orders.items()}

@@ -6,10 +6,10 @@ from ....engine import Actions, Event, View
 from .narration import finding, listed, with_article
 
 _TASKS = {
-    "whisper": "You may whisper to the other wolf. Each of you will then name a victim.",
+    "whisper": 'Whisper to the other wolf in "say", or leave that out. Each of you will then name a victim.',
     "kill": "Name the victim.",
     "inspect": "Choose whom to inspect.",
-    "protect": "Choose whom to protect.",
+    "protect": "Choose whom to protect. A seat that you protected last night is not a choice.",
     "vote": "The talk is over. Vote for a seat to exile.",
 }
 
