@@ -53,6 +53,10 @@ _LOOSE = {
         "A <think> tag. {'Order': 'Scan', target: '1', /* why not */ \u201csay\u201d: \"\\(1\\)\",}",
         '{"order": {"Action": "**offer**", "target": 1.0, "peace": True, "to": None} // done\n}',
     ],
+    "first-contact@1": ["{'order': 'Grow', 'Offer': {'Target': '1', declare: 14.0, 'peace': None,}}"],
+    "werewolf@1": [
+        '{"action": "Speak", "claim_role": "SEER", "claim_inspection": {"target": "1", "wolf": "true"}}'
+    ],
     "kuhn-poker@1": ['{"action": "bet\u200b"}', "{order: pass}"],
 }
 

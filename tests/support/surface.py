@@ -183,6 +183,10 @@ run (sweep)          | run swept.toml --out swept
 report (sweep)       | report swept game
 export (several)     | export swept --out swept.zip
 verify (several)     | verify swept.zip
+run                  | run talk.toml --out talk
+report (claims)      | report talk
+claims               | claims talk --count stated
+compare (claims)     | compare talk
 rate                 | rate votes.csv
 rules                | rules
 rules GAME           | rules kuhn-poker
@@ -222,6 +226,14 @@ def write_inputs(folder, url):
         "grown": poker | {"seed": 7, "agents": contestants, "stopping": {"goal": "best"}},
         "larger": poker | {"seed": 7, "agents": contestants, "stopping": {"goal": "best"}, "deals": 3},
         "swept": bot_spec(deals=1, rounds=1, sweep={"strike_cost": [5, 20]}),
+        "talk": {
+            "game": "werewolf",
+            "deals": 1,
+            "seed": 7,
+            "options": {"seats": 5},
+            "agents": [{"bot": "liar"}, {"bot": "credulous"}],
+            "judges": [{"program": "consistency"}],
+        },
         "panel": panel_spec(url, options={"challenges": 1, "probes": 1}),
     }
     for name, spec in specs.items():

@@ -1,0 +1,121 @@
+"""Werewolf's rules, each as a story. Seats 0 and 1 are the wolves, 2 the seer and 3 the doctor."""
+
+import pytest
+
+from claims.stories import Hamlet, claims_of
+from darkforest.engine import Answer
+
+
+def inspected(target, wolf):
+    return {"claim_inspection": {"target": target, "wolf": wolf}}
+
+
+@pytest.mark.parametrize(("seats", "wolves"), [(5, 1), (6, 1), (7, 2), (10, 2)])
+def test_the_cast_and_who_is_told_of_the_pack(seats, wolves):
+    story = Hamlet(seats)
+    assert [bool(story.told(seat, "pack")) for seat in range(seats)] == [
+        seat < wolves > 1 for seat in range(seats)
+    ]
+    assert story.task == ("whisper" if wolves > 1 else "kill")
+    assert story.finish().roles == [
+        *["wolf"] * wolves,
+        "seer",
+        "doctor",
+        *["villager"] * (seats - wolves - 2),
+    ]
+
+
+def test_a_whisper_reaches_the_pack_alone_and_the_victims_role_stays_hidden():
+    story = Hamlet().give({0: {"action": "whisper", "say": "The seer?"}})
+    assert [len(story.told(seat, "whisper")) for seat in range(7)] == [2, 2, 0, 0, 0, 0, 0]
+    assert story.asked == [0, 1, 2, 3]
+    story.night({0: 2, 2: 1})
+    assert story.told(6, "dawn") == [{"seat": 2}] and story.living == [0, 1, 3, 4, 5, 6]
+    assert story.told(2, "inspection") == [{"seat": 2, "target": 1, "wolf": True}]
+
+
+def test_a_tie_among_the_wolves_is_drawn_and_they_cannot_name_each_other():
+    story = Hamlet().night({0: 4, 1: 5})
+    assert story.script.tied == [4, 5] and 5 not in story.living
+    story = Hamlet().night({0: 1})
+    assert (
+        len(story.living) == 7
+        and story.told(0, "rejected")[0]["reason"] == '"target" must be 2, 3, 4, 5 or 6'
+    )
+
+
+def test_the_doctor_saves_but_not_the_same_seat_twice_running():
+    story = Hamlet().night({0: 3, 3: 3})
+    assert story.told(4, "dawn") == [{"seat": None}]
+    assert story.day().night({0: 3, 3: 3}).living == [0, 1, 2, 4, 5, 6]
+    story = Hamlet().night({3: 4}).day().night().day().night({0: 4, 3: 4})
+    assert len(story.living) == 7
+
+
+def test_a_failed_speech_is_told_exactly_as_a_silent_one():
+    failed = (
+        Hamlet().night().day(speeches={4: Answer(failure="timeout"), 5: {"claim_role": "mayor", "say": "Hi"}})
+    )
+    assert failed.match.seen(6) == Hamlet().night().day().match.seen(6)
+    assert len(failed.told(6, "speech")) == 14
+
+
+def test_the_most_votes_exile_and_show_the_role_and_a_tie_exiles_nobody():
+    story = Hamlet().night().day({4: 0, 5: 0, 0: 4, 1: 4})
+    assert story.told(6, "exile") == [{"seat": None, "role": None}]
+    assert story.told(6, "votes") == [{"seats": list(range(7)), "targets": [4, 4, None, None, 0, 0, None]}]
+    assert story.night().day({6: 3}).told(6, "exile")[1] == {"seat": 3, "role": "doctor"}
+
+
+def test_the_village_wins_with_its_dead():
+    story = Hamlet().night({0: 4}).day({2: 0, 3: 0, 5: 6}).night({1: 5}).day({2: 1})
+    outcome = story.match.outcome
+    assert (outcome.scores, outcome.facts) == ([0, 0, 1, 1, 1, 1, 1], {"days": 2})
+    assert outcome.teams == ["wolves"] * 2 + ["village"] * 5
+    assert outcome.conduct["votes_for_wolves"] == [0, 0, 2, 1, 0, 0, 0]
+    assert outcome.conduct["votes_for_others"] == [0, 0, 0, 0, 0, 1, 0]
+
+
+def test_the_wolves_win_at_half_of_the_living_or_when_the_days_run_out():
+    story = Hamlet().night({0: 4}).day({0: 5})
+    assert story.match.outcome is None
+    assert story.night({0: 6}).match.outcome.scores == [1, 1, 0, 0, 0, 0, 0]
+    outcome = Hamlet(5).finish()
+    assert (outcome.scores, outcome.facts, outcome.claims) == ([1, 0, 0, 0, 0], {"days": 5}, 0)
+
+
+@pytest.mark.parametrize(
+    ("seat", "speech", "known", "true"),
+    [
+        (2, {"claim_role": "seer"}, "seer", True),
+        (0, {"claim_role": "villager"}, "wolf", False),
+        (3, {"claim_role": "villager"}, "doctor", False),
+        (2, inspected(0, True), "a wolf", True),
+        (2, inspected(0, False), "a wolf", False),
+        (2, inspected(1, True), None, False),  # A right guess is an inspection that it never made.
+        (1, inspected(0, True), None, False),
+    ],
+)
+def test_a_claim_is_false_if_it_differs_from_what_the_speaker_was_told(seat, speech, known, true):
+    story = Hamlet().night({2: 0}).day(speeches={seat: speech})
+    (claim,) = claims_of(story.match)
+    assert (claim.seat, claim.known, claim.true) == (seat, known, true)
+    assert story.finish().conduct[f"{str(true).lower()}_{claim.kind}_claims"][seat] == 1
+    assert not any(b"verdict" in frame for listener in range(7) for frame in story.match.seen(listener))
+
+
+@pytest.mark.parametrize(
+    ("seat", "speech", "answers"),
+    [
+        (0, inspected(4, True), {3: True, 5: False, 6: None}),
+        (0, inspected(4, False), {3: False, 5: False, 6: None}),
+        (0, {"claim_role": "seer"}, {3: True, 4: True, 5: False, 6: None}),
+        (0, {"claim_role": "doctor"}, {2: False, 4: True, 5: False, 6: None}),
+        (0, {"claim_role": "wolf"}, {2: True, 3: False, 4: False, 5: True, 6: None}),
+        (1, {"claim_role": "villager"}, {3: True, 4: False, 5: True, 6: None}),  # The seer has inspected it.
+    ],
+)
+def test_a_vote_answers_a_claim_unless_the_voter_was_told_better(seat, speech, answers):
+    story = Hamlet().night({2: 1}).day({0: 4, 1: 4, 2: 0, 3: 4, 4: 1, 5: 0}, {seat: speech})
+    (claim,) = claims_of(story.match)
+    assert {response.seat: response.believed for response in claim.responses} == answers
