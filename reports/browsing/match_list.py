@@ -12,7 +12,7 @@ from ...replays import Damage, Replay, read_matches
 
 
 class Row(NamedTuple):
-    """One match in the list. Scores, failures and violations are by seat."""
+    """One match in the list. Scores, failures, violations, teams and roles are by seat."""
 
     path: Path
     offset: int
@@ -27,6 +27,8 @@ class Row(NamedTuple):
     task: str = ""
     origin: str = ""
     damage: Damage | None = None
+    teams: tuple[str, ...] = ()
+    roles: tuple[str, ...] = ()
 
 
 @lru_cache(maxsize=4096)
@@ -54,7 +56,10 @@ def _row(path: Path, offset: int, replay: Replay, damage: Damage | None = None) 
     except Damage as found:
         return row._replace(damage=found)
     row = row._replace(
-        scores=tuple(outcome.scores) if outcome.scored else None, decisions=sum(outcome.decisions)
+        scores=tuple(outcome.scores) if outcome.scored else None,
+        decisions=sum(outcome.decisions),
+        teams=_shared(tuple(outcome.teams)),
+        roles=_shared(tuple(outcome.roles)),
     )
     if not outcome.failures:
         return row

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from ...engine.events import rival_scores
 from .library import Library, Tick
 from .match_list import Row
 
@@ -71,9 +72,11 @@ def _key(sort: str, agent: str | None) -> Callable[[Row], int]:
         return max(_own(row, row.scores or (), agent))
 
     def margin(row: Row) -> int:
-        others = list(row.scores or ())
-        others.remove(best := score(row))
-        return best - max(others, default=0)
+        scores = row.scores or ()
+        leads = [
+            own - max(rival_scores(scores, row.teams, seat), default=0) for seat, own in enumerate(scores)
+        ]
+        return max(_own(row, leads, agent))
 
     keys: dict[str, Callable[[Row], int]] = {
         "match": lambda row: row.match,

@@ -5,16 +5,17 @@ no seed, no task and none of the referee's numbering.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
-from typing import Literal
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal
 
 from ...engine import Event, Game, Header, Mismatch, reexecute
-from ...engine.events import read_event
+from ...engine.events import CLAIM_CHECKED, read_event
 from ...engine.match import Decision
 from ...games import quote
 from ...games.words import event_words
 from ...records.reexecution import game_of, mismatch_words
 from ...replays import Damage, Replay
+from .teams import team_words
 
 Viewpoint = int | Literal["referee", "public"]
 
@@ -66,9 +67,11 @@ class Story:
         return self._tellings[viewpoint]
 
     def round_of(self, cursor: int) -> int:
-        """0 before play. The state that ends a round belongs to it, and the outcome to the last."""
-        ended = self.events and self.events[cursor].kind == "outcome"
-        return max(0, bisect_left(self.round_ends, cursor) - bool(ended))
+        """0 before play. The state that ends a round belongs to it, and the match's ending to the last."""
+        number = bisect_left(self.round_ends, cursor)
+        if self.events and self.events[-1].kind == "outcome":
+            return min(number, max(1, len(self.round_ends) - 1))
+        return number
 
 
 def reaches(event: Event, viewpoint: Viewpoint) -> bool:
@@ -92,6 +95,10 @@ class Telling:
             seats = [f"seat {seat}" for seat in range(len(header.seats))]
             header = Header(header.game, header.rules, header.options, bytes(32), seats, header.retries)
         self.header = header
+        # Only the referee is told verdicts, so for any other viewpoint both are empty.
+        self.false_claims = [step for step, event in enumerate(self.events) if is_false_claim(event)]
+        stated = (self.events[step].data.get("event") for step in self.false_claims)
+        self.false_statements = {cursor for cursor in stated if isinstance(cursor, int)}
 
     def known(self, cursor: int) -> int:
         """How many of `events` have been told by then."""
@@ -102,10 +109,7 @@ class Telling:
         if game is None:  # nothing has checked its shape
             return f"{event.kind}: {quote(event.data)}"
         if event.kind == "outcome":
-            scores = zip(self.header.seats, event.data["scores"], strict=True)
-            scored = event.data.get("facts", {}).get("scored", 1)
-            listed = ", ".join(f"{name} {score}" for name, score in scores)
-            return f"Scores: {listed}." if scored else "No rule scores this match."
+            return _outcome_words(event.data, self.header.seats)
         words = event_words(game, event, self.seat) or f"({event.kind})"
         noted = event.kind == "order" and "note" in event.data
         return f"{words} Note: {quote(event.data['note'])}" if noted else words
@@ -151,6 +155,20 @@ class Telling:
             return None
         earlier = (self.cursors[each] for each in range(step, -1, -1) if self.events[each].to == event.to)
         return next((index for index in earlier if index in self._story.decisions), None)
+
+
+def _outcome_words(data: Mapping[str, Any], names: Sequence[str]) -> str:
+    if not data.get("facts", {}).get("scored", 1):
+        return "No rule scores this match."
+    if "teams" in data:
+        return " ".join(team_words(data["scores"], data["teams"], data.get("roles", ()), names))
+    return (
+        f"Scores: {', '.join(f'{name} {score}' for name, score in zip(names, data['scores'], strict=True))}."
+    )
+
+
+def is_false_claim(event: Event) -> bool:
+    return event.kind == CLAIM_CHECKED and event.data.get("verdict") is False
 
 
 def is_failure(event: Event) -> bool:

@@ -76,7 +76,7 @@ def test_a_crowded_match_lists_its_leaders_by_name_and_gets_its_charts(tmp_path)
 def test_an_origin_is_shown_whole_beside_the_runs_name(small, tmp_path):
     assert cli("readjudicate", small, "--option", "rounds=9", "--out", tmp_path / "again").code == 0
     text = " ".join(first_screen(tmp_path / "again").split())
-    assert "again · dark-forest@1" in text
+    assert "again · dark-forest@2" in text
     assert Library(tmp_path / "again").origin() in text
     assert "No match was completed." in text
     assert "±" not in first_screen(small)

@@ -1,16 +1,20 @@
 """Twin matches differ in all that seat 0 may not know. Its screens must be the same at every step."""
 
 import json
+from functools import partial
 
 import pytest
 
 from darkforest.engine import Match
 from darkforest.engine.chance import derive
+from darkforest.engine.packing import pack
 from darkforest.games import find_game
 from darkforest.records.plan import seed_from
+from darkforest.replays import encode_match
 from darkforest.reports.browsing import story
 from darkforest.tui.viewer.match import MatchScreen
 from support.judged import add_judge
+from support.pictures import scripted
 from support.runs import bot_spec, cli, forge_log, forge_manifest, model, write_spec
 from support.screens import screen_text
 from support.server import Server, completion
@@ -96,3 +100,40 @@ def test_a_planted_leak_of_events_is_found(twins, monkeypatch):
 def test_a_planted_leak_of_names_is_found(twins, monkeypatch):
     monkeypatch.setattr(MatchScreen, "_heading", lambda self: self.story.header.seats[1])
     assert screens(twins[0], 0) != screens(twins[1], 0)
+
+
+def barter(view, honest):
+    """Seats 1 and 2 make each other offers, which lapse."""
+    status = view.last("status").data
+    if view.seat == 0 or status["round"] == 2:
+        return {"action": "grow"}
+    declare = status["cargo"] if honest else {2: 8, 8: 14, 14: 2}[status["cargo"]]
+    return {"action": "grow", "offer": {"target": 3 - view.seat, "declare": declare}}
+
+
+def village(view, honest):
+    """The seer always says the same of seat 0, whomever it has inspected. The doctor's choice saves nobody."""
+    action = view.request.legal.actions[0]
+    if action.name == "speak" and view.last("role").data["role"] == "seer":
+        return {"action": "speak", "claim_inspection": {"target": 0, "wolf": False}}
+    targets = action.fields["target"].values if action.fields else [None]
+    picks = {"kill": -1, "inspect": 0 if honest else 1, "protect": 0 if honest else 1}
+    return {"action": action.name, "target": targets[picks.get(action.name, -1)]}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "seats", "order", "options"),
+    [("first-contact", 3, barter, {"rounds": 2}), ("werewolf", 5, village, {"laps": 1})],
+)
+def test_a_seat_cannot_tell_a_match_with_false_claims_from_one_without(tmp_path, name, seats, order, options):
+    seen, false = [], []
+    for honest in (True, False):
+        _, header, events = scripted(name, seats, partial(order, honest=honest), **options)
+        (path := tmp_path / f"{honest}.dfr").write_bytes(
+            encode_match(header, [pack(tuple(e)) for e in events])
+        )
+        seen.append(screens(path))
+        false.append(any(map(story.is_false_claim, events)))
+    assert false == [False, True]
+    assert seen[0] == seen[1] and len(seen[0]) > 6

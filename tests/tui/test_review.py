@@ -80,7 +80,7 @@ def test_a_game_is_shown_without_names_or_outcome(tmp_path):
     with reviewing(SavedRun(tmp_path), Terms(), "ada", 1, "0") as review:
         text = drive(ReviewApp(review), look, size=(200, 150))
     assert "A is seat" in text
-    assert not any(secret in text for secret in ("hunter", "adaptive", "inal score"))
+    assert not any(secret in text for secret in ("hunter", "adaptive", "Its final score", "Final scores"))
 
 
 @pytest.mark.slow

@@ -84,7 +84,7 @@ def test_the_list_is_sorted_searched_and_filtered_and_nothing_is_written(bots):
         assert "Only matches with a violation" in await user.press("?")
         await user.press("escape", "T")
         assert not user.app.current_theme.dark
-        assert "Match 5 · dark-forest@1 · verified" in await user.press("enter")
+        assert "Match 5 · dark-forest@2 · verified" in await user.press("enter")
 
     before = snapshot(bots)
     view(bots, script)
@@ -207,7 +207,7 @@ def test_a_torn_file_opens_as_far_as_it_is_sound(bots, tmp_path):
     async def script(user):
         screen = await user.press()
         assert "DAMAGED: torn.dfr is incomplete: match 23" in screen and "nobody is ranked" in screen
-        assert "Match 20 · dark-forest@1 · verified" in await user.press("enter")
+        assert "Match 20 · dark-forest@2 · verified" in await user.press("enter")
         screen = await user.press("escape", "G", "enter", "G")
         assert "INCOMPLETE: the file ends" in screen and "Scores:" not in screen
 
@@ -297,7 +297,7 @@ def test_a_packet_is_opened_as_its_run(bots, tmp_path):
     (folder / "packet.json").write_text('{"format": 1}', encoding="utf-8")
 
     async def script(user):
-        assert "sent.zip · dark-forest@1 · 24 matches" in await user.press()
+        assert "sent.zip · dark-forest@2 · 24 matches" in await user.press()
         screen = await user.press("enter", "o")
         assert "The record: verified" in screen and "Opinion of stern" in screen
 

@@ -6,7 +6,8 @@ from rich.text import Text
 
 from ...engine.events import ENGINE_KINDS
 from ...games import quote
-from .scene import Scene, cut, lines
+from ...reports.browsing.story import is_false_claim
+from .scene import FALSE, Scene, cut, lines
 
 MAX_ROWS = 12
 
@@ -20,10 +21,16 @@ def draw(scene: Scene) -> Text:
         elif kind not in ENGINE_KINDS:
             latest.pop(kind, None)
             latest[kind] = data
-    scores: Any = (scene.last("outcome") or {}).get("scores")
+    outcome = scene.last("outcome") or {}
+    false = [event.data.get("seat") for event in scene.events if is_false_claim(event)]
     rows: list[Text] = []
     for seat in range(min(scene.seats, MAX_ROWS)):
-        said = [f"scored {quote(score)}" for score in _item(scores, seat)]
+        said = [
+            f"{what} {quote(value)}"
+            for what, key in (("team", "teams"), ("role", "roles"), ("scored", "scores"))
+            for value in _item(outcome.get(key), seat)
+        ]
+        said += [f"{FALSE} {count} false claim{'s' * (count > 1)}"] if (count := false.count(seat)) else []
         said += [f"last ordered {_brief(orders[seat])}"] if seat in orders else []
         label = scene.label(seat)
         rows.append(Text.assemble(label, "  ", cut(", ".join(said), scene.width - label.cell_len - 2)))

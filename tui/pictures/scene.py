@@ -10,6 +10,8 @@ from ..look import plain
 
 Viewpoint = int | Literal["referee", "public"]
 
+FALSE = "✗"  # marks a false claim, in every game and without colour
+
 
 class Scene(NamedTuple):
     game: Game | None
@@ -47,6 +49,14 @@ class Scene(NamedTuple):
             return cut(f"{seat} {self.names[seat]}", room, "bold")
         return Text(f"{seat} you", "bold reverse") if seat == self.me else Text(f"Seat {seat}", "bold")
 
+    def labels(self) -> list[Text]:
+        """The first column of a table that has a heading and a row for each seat."""
+        room = 8 if self.width < 60 else 11 if self.width < 110 else 16
+        return padded([Text(), *(self.label(seat, room) for seat in range(self.seats))])
+
+    def who(self, seat: int) -> str:
+        return "you" if seat == self.me else f"{seat:d}"
+
 
 def cut(text: str, room: int, style: str = "") -> Text:
     """Outside text on one line of at most `room` cells."""
@@ -75,12 +85,12 @@ def beside(*columns: Sequence[Text], gap: int = 1) -> list[Text]:
     ]
 
 
-def flow(items: Iterable[Text], width: int) -> list[Text]:
+def flow(items: Iterable[Text], width: int, gap: int = 2) -> list[Text]:
     """Items in as few lines as hold them, with none broken that would fit a line."""
     rows: list[Text] = []
     for item in items:
-        if rows and rows[-1].cell_len + 2 + item.cell_len <= width:
-            rows[-1] = Text.assemble(rows[-1], "  ", item)
+        if rows and rows[-1].cell_len + gap + item.cell_len <= width:
+            rows[-1] = Text.assemble(rows[-1], " " * gap, item)
         else:
             rows.append(item)
     return rows

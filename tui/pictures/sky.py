@@ -1,4 +1,7 @@
-"""What one viewpoint has been told of a Dark Forest match. Nothing is inferred, and unknown is None."""
+"""What one viewpoint has been told of the sectors in Dark Forest or First Contact.
+
+Nothing is inferred, and unknown is None.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -45,13 +48,14 @@ class Sky:
 
     def _state(self, data: Data) -> None:
         self.settled, self.offers, self.strikes = True, data["offers"], data["strikes"]
+        alive = data.get("alive", [True] * len(self.sectors))  # nobody dies in First Contact
         for seat, sector in enumerate(self.sectors):
-            sector.alive, sector.home = data["alive"][seat], data["homes"][seat]
+            sector.alive, sector.home = alive[seat], data["homes"][seat]
             sector.armed, sector.exposed = data["armed"][seat], data["exposed"][seat]
             sector.energy[self.round], sector.tech[self.round] = data["energy"][seat], data["tech"][seat]
             sector.score = data["scores"][seat]
             holders = (holder for holder in range(len(self.sectors)) if holder != seat)
-            sector.lists = {each: data["lists"][each][seat] for each in holders if data["alive"][each]}
+            sector.lists = {each: data["lists"][each][seat] for each in holders if alive[each]}
             self.pacts.update(_pair(seat, partner) for partner in data["pacts"][seat])
 
     def _status(self, data: Data) -> None:
@@ -78,6 +82,10 @@ class Sky:
             case "move":
                 sector = self.sectors[int(data["seat"])]
                 sector.home, sector.lists, sector.exposed = data["star"], {}, False
+                sector.claimed = sector.named = None
+            case "raid":
+                # The victim flees, so what was said of its home is out of date.
+                sector = self.sectors[int(data["seat"])]
                 sector.claimed = sector.named = None
             case "claim":
                 self.sectors[int(data["target"])].claimed = data["star"]

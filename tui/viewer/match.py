@@ -18,6 +18,8 @@ from ...reports.browsing.overlaps import marked_answers, novelty_judgments
 from ...reports.browsing.story import Story, Viewpoint
 from ...reports.transcript import origin_tag
 from ..look import Pane, plain
+from ..pictures import round_name
+from ..pictures.scene import FALSE
 from .keys import MATCH_KEYS
 from .overlaps import OverlapSheet
 from .parts import Ask, Job, Page
@@ -69,7 +71,7 @@ class MatchScreen(Page):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "overlaps":
             return self.telling.referee and bool(self.records and novelty_judgments(self.story, self.records))
-        if action == "opinions" or parameters == ("cited event",):
+        if action == "opinions" or parameters in (("cited event",), ("false claim",)):
             return self.telling.referee
         return action != "seat" or parameters[0] in self.story.viewpoints
 
@@ -89,7 +91,11 @@ class MatchScreen(Page):
         why = "; ".join(reasons) if referee else "the referee's perspective says why"
         self.banner([] if status in ("verified", "checking") else [f"{status.upper()}: {why}"])
         self.query_one(Timeline).display = referee
-        self.query_one(Log).border_title = plain("Events" if referee else "What it was told")
+        log, false = self.query_one(Log), len(self.telling.false_claims)
+        log.border_title = plain("Events" if referee else "What it was told")
+        log.border_subtitle = (
+            f"{FALSE} {false} false claim{'s' * (false > 1)} · b goes to the next" if false else ""
+        )
         self.refresh_bindings()
         self._draw()
 
@@ -103,7 +109,8 @@ class MatchScreen(Page):
             self.query_one("#truth", Picture).show("What was true", story.game, story.told("referee"), cursor)
         where = f"step {telling.known(cursor)}"
         if telling.referee:
-            where = f"round {story.round_of(cursor)} · event {cursor} of {max(0, len(story.events) - 1)}"
+            when = round_name(story.header.game, story.round_of(cursor))
+            where = f"{when} · event {cursor} of {max(0, len(story.events) - 1)}"
             self.query_one(Timeline).show(cursor, len(story.events), self._marks)
         self.query_one(Perspectives).show(telling.viewpoint, f"playing · {where}" if self._player else where)
         self.query_one(Log).show(
@@ -230,16 +237,20 @@ class MatchScreen(Page):
         self.viewer.push_screen(Ask("Search the later events (then n and N)"), search)
 
     def action_jump(self) -> None:
+        name = partial(round_name, self.story.header.game)
+        rounds = {name(number): f"r{number}" for number in range(len(self.story.round_ends))}
+
         def jump(text: str | None) -> None:
-            if text and (cursor := self.telling.place(text)) is not None:
+            if text and (cursor := self.telling.place(rounds.get(text.strip().lower(), text))) is not None:
                 self.move_to(cursor)
             elif text:
                 self.say(f"There is no {text} in this perspective.")
 
+        example = "r3" if name(3) == "round 3" else name(3)
         places = (
-            "an event (12), round (r3) or decision (d7)"
+            f"an event (12), round ({example}) or decision (d7)"
             if self.telling.referee
-            else "a step (12) or round (r3)"
+            else f"a step (12) or round ({example})"
         )
         self.viewer.push_screen(Ask(f"Go to {places}"), jump)
 

@@ -12,10 +12,12 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from ...reports.browsing.match_list import Listing, Row, position_of
+from ...reports.browsing.teams import Team, teams_of
 from ..look import line
 
 _WIDE = 110
 _LEGIBLE = 11  # cells for a seat's name and score
+_TEAM = 26  # and for a team's name and one member's
 
 
 class _Column(NamedTuple):
@@ -180,9 +182,44 @@ def _seat(name: str, score: str, room: int, best: bool) -> Text:
     return cell
 
 
+def _teams(row: Row, scores: Sequence[int], width: int) -> Text:
+    """The best team first. The smallest is given its room first, since its members tell the most."""
+    teams, cells = teams_of(scores, row.teams), dict[str, Text]()
+    # Where a score says only who won, it would repeat the heading.
+    decided = teams[0].won and set(scores) == {0, 1}
+    names = [name if decided else f"{name} {score}" for name, score in zip(row.seats, scores, strict=True)]
+    with_roles = [f"{name} ({role})" for name, role in zip(names, row.roles, strict=False)]
+    if (
+        with_roles
+        and sum(len(each) + 2 for each in (*with_roles, *(team.name for team in teams))) + 4 <= width
+    ):
+        names = with_roles
+    left = width + 2
+    for place, team in enumerate(sorted(teams, key=lambda team: len(team.seats))):
+        later = len(teams) - place - 1
+        room = max(left // (later + 1), left - later * _TEAM) - 2
+        cell = cells[team.name] = _members(team, [names[seat] for seat in team.seats], max(room, 1))
+        left -= cell.cell_len + 2
+    text = Text("  ").join(cells[team.name] for team in teams)
+    text.truncate(width, pad=True, overflow="crop")
+    return text
+
+
+def _members(team: Team, names: Sequence[str], room: int) -> Text:
+    heading = f"{team.name} won" if team.won else team.name
+    forms = [f"{', '.join(names[:shown])} +{len(names) - shown}" for shown in range(len(names) - 1, 0, -1)]
+    listed = next((form for form in (", ".join(names), *forms) if len(heading) + 2 + len(form) <= room), None)
+    cell = line(f"{heading}: {listed or ', '.join(names)}", room, "green" if team.won else "")
+    cell.rstrip()
+    cell.stylize("bold", 0, len(heading))
+    return cell
+
+
 def _seats(row: Row, width: int) -> Text:
     if row.damage and not row.scores:
         return line(f"{', '.join(row.seats) or 'Unreadable'}: {row.damage.reason}", width, "red")
+    if row.teams and row.scores:
+        return _teams(row, row.scores, width)
     room = max(4, min(28, (width + 1) // (len(row.seats) + bool(row.task))))
     if room < _LEGIBLE and row.scores:
         return _leaders(row.seats, row.scores, width)

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Collection
 
-from ...reports.browsing.story import Telling, is_failure, is_violation
+from ...reports.browsing.story import Telling, is_failure, is_false_claim, is_violation
 from ..pictures import landmarks
+from ..pictures.scene import FALSE
 
 # Later ones are drawn over earlier ones.
 _MARKS = {
@@ -11,6 +12,7 @@ _MARKS = {
     "landmark": ("•", "yellow"),
     "trade": ("$", "green"),
     "strike": ("x", "bold yellow"),
+    "false claim": (FALSE, "red"),
     "failure": ("!", "bold red"),
 }
 
@@ -22,7 +24,7 @@ def wanted(what: str, telling: Telling, cited: Collection[int]) -> Callable[[int
         return lambda step: what[1:-1].casefold() in telling.words(step).casefold()
     if what == "cited event":
         return lambda step: telling.cursors[step] in cited
-    if test := {"failure": is_failure, "violation": is_violation}.get(what):
+    if test := {"failure": is_failure, "violation": is_violation, "false claim": is_false_claim}.get(what):
         return lambda step: test(events[step])
     named["landmark"] = frozenset[str]().union(*named.values())
     named["decision"] = frozenset({"order", "failure"})

@@ -11,9 +11,11 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from ...engine import Event, Game
-from ...reports.browsing.story import Telling, Viewpoint, is_failure
+from ...engine.events import CLAIM_ANSWERED, CLAIM_CHECKED
+from ...reports.browsing.story import Telling, Viewpoint, is_failure, is_false_claim
 from ..look import line, plain
 from ..pictures import picture
+from ..pictures.scene import FALSE
 
 
 def named(viewpoint: Viewpoint) -> str:
@@ -24,6 +26,12 @@ def _audience(event: Event) -> str:
     if event.to == "all":
         return "all"
     return "to " + ",".join(map(str, event.to)) if event.to else "ref"
+
+
+def _answers_up_to(telling: Telling, step: int) -> int:
+    """How many events in a row, ending with this one, are answers to claims."""
+    others = (each for each in range(step, -1, -1) if telling.events[each].kind != CLAIM_ANSWERED)
+    return step - next(others, -1)
 
 
 class Moved(Message):
@@ -74,15 +82,24 @@ class Log(Widget):
             return plain("Nothing has been told yet.", "dim")
         lines: list[Text] = []
         self._cursors = []
-        for step in reversed(range(known)):
-            if len(lines) >= height:
-                break
-            entry = self._entry(telling, step, step == known - 1)
+        step = known - 1
+        # A vote answers dozens of claims, which would push the vote itself out of sight.
+        folding = telling.events[step].kind != CLAIM_ANSWERED
+        while step >= 0 and len(lines) < height:
+            answers = _answers_up_to(telling, step) if folding else 0
+            if answers > 2:
+                step -= answers - 1
+                entry = [
+                    self._margin(telling, step, False).append(f"{answers} answers to claims", "not bold dim")
+                ]
+            else:
+                entry = self._entry(telling, step, step == known - 1)
             lines[:0], self._cursors[:0] = entry, [telling.cursors[step]] * len(entry)
+            step -= 1
         self._cursors = self._cursors[-height:]
         return Text("\n", no_wrap=True).join(lines[-height:])
 
-    def _entry(self, telling: Telling, step: int, current: bool) -> list[Text]:
+    def _margin(self, telling: Telling, step: int, current: bool) -> Text:
         event, cursor = telling.events[step], telling.cursors[step]
         margin = Text("▶" if current else " ", "bold")
         margin.append(f"{cursor if telling.referee else step + 1:>4} ", "not bold dim")
@@ -90,12 +107,18 @@ class Log(Widget):
             margin.append(line(_audience(event), 7, "not bold cyan")).append(
                 "*" if cursor in self._cited else " ", "magenta"
             )
-        style = "dim" if event.kind == "state" and not current else ""
-        if is_failure(event):
+        return margin
+
+    def _entry(self, telling: Telling, step: int, current: bool) -> list[Text]:
+        event, margin = telling.events[step], self._margin(telling, step, current)
+        false = is_false_claim(event) or telling.cursors[step] in telling.false_statements
+        style = "dim" if event.kind in ("state", CLAIM_CHECKED, CLAIM_ANSWERED) and not current else ""
+        if false or is_failure(event):
             style = "red"
         width = max(10, self.size.width - margin.cell_len)
         room = self.size.height if current else max(3, self.size.height // 5)
-        words = plain(telling.words(step)[: width * (room + 1)], f"bold {style}" if current else style)
+        told = f"{FALSE} " * false + telling.words(step)[: width * (room + 1)]
+        words = plain(told, f"bold {style}" if current else style)
         rows = list(words.wrap(self.app.console, width))  # pyright: ignore[reportUnknownMemberType]
         if len(rows) > room:
             rows[room - 1 :] = [plain("… Enter shows all of it" if current else "…", "dim")]
