@@ -1,13 +1,13 @@
-"""The controls of an order: a row of choices, and a labelled field for each kind of value."""
+"""The controls of an order: a row of choices, a labelled field for each kind of value, and an attachment."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar
 
 from rich.style import Style
 from rich.text import Text
-from textual import events
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
@@ -15,7 +15,7 @@ from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
-from ..engine import Flag, Illegal, Integer, OneOf
+from ..engine import Attachment, Flag, Illegal, Integer, OneOf
 from ..engine.fields import Field as Kind
 from .look import plain
 
@@ -112,20 +112,78 @@ class Field(Horizontal):
         yield Label(plain(self._label))
         yield self.control
 
+    @property
+    def is_blank(self) -> bool:
+        value = self.control.value
+        return not value.strip() if isinstance(self.control, Input) else value is None
+
+    @property
+    def cells(self) -> int:
+        """Its width on one line."""
+        control = self.control
+        room = control.render().cell_len if isinstance(control, Picker) else len(control.placeholder) + 2
+        return max(3, plain(self._label).cell_len) + 1 + room
+
     def read(self) -> Any:
         """Raises Illegal, with what to do about it."""
         if isinstance(self.control, Input):
             return self._parse(self.control.value)
         if self.control.index is None:
-            raise Illegal(f"choose the {self._label} first, with ← → or by typing")
+            raise Illegal(f"{self._label}: choose one first, with ← → or by typing")
         return self.control.value
 
 
-def field_for(name: str, kind: Kind) -> Field:
+class AttachmentRow(Horizontal):
+    """An optional part of an order. It is left out, and its other fields are hidden, while its first is blank."""
+
+    def __init__(self, attachment: Attachment) -> None:
+        super().__init__()
+        self.key, holds = attachment.name, attachment.holds
+        self._is_object = isinstance(holds, Mapping)
+        kinds = dict(holds) if isinstance(holds, Mapping) else {"": holds}
+        # An object without fields still needs a control that adds it.
+        first, kind = next(iter(kinds.items()), ("", OneOf(("yes",))))
+        self._first = field_for(f"{self.key} {first}".strip(), kind, optional=True)
+        self._fields = {
+            name: self._first if name == first else field_for(name, kinds[name]) for name in kinds
+        }
+        self._others = list(self._fields.values())[1:]
+
+    def compose(self) -> ComposeResult:
+        yield self._first
+        yield Horizontal(*self._others, classes="others")
+
+    def on_resize(self) -> None:
+        """The fields share one line. If they are too wide for it, all but the first go to a second."""
+        fields = [self._first, *self._others]
+        stacked = sum(field.cells for field in fields) > self.size.width
+        self.set_class(stacked, "-stacked")
+        for field in fields:
+            field.styles.width = "1fr" if stacked else field.cells
+
+    @on(Picker.Changed)
+    @on(Input.Changed)
+    def _changed(self) -> None:
+        self.set_class(bool(self._others and self.steps()), "-added")
+
+    def steps(self) -> list[Field]:
+        """Its fields, or none if it is left out."""
+        return [] if self._first.is_blank else [self._first, *self._others]
+
+    def read(self) -> Any:
+        if self._is_object:
+            return {name: field.read() for name, field in self._fields.items()}
+        return self._first.read()
+
+
+def field_for(name: str, kind: Kind, optional: bool = False) -> Field:
+    """An `optional` field starts blank, whatever its default."""
     if isinstance(kind, OneOf | Flag):
         choices: list[tuple[str, Any]] = [("no", False), ("yes", True)]
         if isinstance(kind, OneOf):
             choices = [(str(value), value) for value in kind.values]
+        if optional:
+            return Field(name, Picker([("none", None), *choices], 0))
         default = next((n for n, (_, value) in enumerate(choices) if value == kind.default), None)
         return Field(name, Picker(choices, default))
 
@@ -139,4 +197,5 @@ def field_for(name: str, kind: Kind) -> Field:
         raise Illegal(f"{name} must be {kind.words()}")
 
     hint = f"{kind.low} to {kind.high}" if isinstance(kind, Integer) else kind.words()
+    hint += ", or blank for none" * optional
     return Field(name, Input(placeholder=plain(hint).plain, compact=True), parse)

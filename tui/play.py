@@ -1,6 +1,7 @@
 """A person's seat: the picture, the very words that a model gets, and order entry.
 
-Until the match is over and saved, this screen is handed nothing but the seat's own views.
+Until the match is over and saved, this screen is handed nothing but the seat's own events and requests. So while
+others decide, it cannot show who they are or how many, which would betray a role in Werewolf.
 """
 
 import re
@@ -14,15 +15,24 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.message import Message
 from textual.screen import ModalScreen, Screen
+from textual.widget import Widget
 from textual.widgets import Footer, Static
 
 from ..engine import Event, View
 from ..games.words import decision_words, history_words
 from ..replays import Replay
+from ..reports.browsing.teams import team_words
 from ..tournaments.play.with_person import LiveMatch
 from .entry import OrderForm
 from .look import ForestApp, Pane, plain
-from .pictures import picture
+from .pictures import is_dead, picture
+
+_WAITING = "Waiting for the other seats…"
+_DEAD = (
+    "Your seat is dead, and gives no more orders. You can watch to the end. If you leave with q, the match is "
+    "paused, and you are told the command that finishes it."
+)
+_POLL_S = 0.25
 
 
 def result_words(replay: Replay, seat: int) -> list[str]:
@@ -30,9 +40,14 @@ def result_words(replay: Replay, seat: int) -> list[str]:
     outcome, names = replay.outcome(), replay.header.seats
     if not outcome.scored:
         return ["The match is over. Its rules give no score."]
+    if outcome.teams:
+        winner, *teams = team_words(outcome.scores, outcome.teams, outcome.roles, names)
+        role = "".join(f" ({role})" for role in outcome.roles[seat : seat + 1])
+        return [f"{winner} You were seat {seat}{role}, in team {outcome.teams[seat]}.", *teams]
     room = max(len(str(score)) for score in outcome.scores)
+    roles = [f"  {role}" for role in outcome.roles] or [""] * len(names)
     return [
-        f"{outcome.scores[each]:>{room}}  seat {each}  {names[each]}{' (you)' if each == seat else ''}"
+        f"{outcome.scores[each]:>{room}}  seat {each}  {names[each]}{' (you)' * (each == seat)}{roles[each]}"
         for each in sorted(range(len(names)), key=lambda each: -outcome.scores[each])
     ]
 
@@ -96,7 +111,7 @@ class SeatScreen(Screen[None]):
         self._view: View | None = None
         self._events: Sequence[Event] = ()
         self._replay: Replay | None = None
-        self._revealed = False
+        self._revealed = self._is_deciding = False
 
     def compose(self) -> ComposeResult:
         live = self._live
@@ -110,22 +125,45 @@ class SeatScreen(Screen[None]):
                 words.border_title = "What a model would read"
                 yield Static(id="earlier", markup=False)
                 yield Static(id="latest", markup=False)
-        yield Vertical(Static("Waiting for the other seats…", id="waiting"), id="desk")
+        yield Vertical(Static(_WAITING, id="waiting"), id="desk")
         yield Footer(compact=True)
 
     def on_mount(self) -> None:
         self._live.on_change = lambda: self.post_message(self.Changed())
         self.post_message(self.Changed())
+        self.set_interval(_POLL_S, self._watch)
+
+    async def _watch(self) -> None:
+        """Show what the seat is told while it is not asked."""
+        live = self._live
+        news = live.told(len(self._events))
+        if not news or live.person.asked is not None or live.ended.done():
+            return
+        words = self.query_one("#words")
+        # Someone who has scrolled back to read is left there.
+        follows = self._is_deciding or words.is_vertical_scroll_end
+        self._show([*self._events, *news], "")
+        if follows:
+            words.scroll_end(animate=False)
+        if is_dead(live.game.name, news, live.seat):
+            await self._replace_desk(Static(_DEAD, id="waiting"))
+            words.focus()
+
+    async def _replace_desk(self, widget: Widget) -> None:
+        desk = self.query_one("#desk")
+        async with desk.batch():
+            await desk.remove_children()
+            await desk.mount(widget)
 
     @on(Changed)
     async def _changed(self) -> None:
-        live, desk = self._live, self.query_one("#desk")
+        live = self._live
         if (view := live.person.asked) is not None and view is not self._view:
             self._view = view
             self._show(view.events, decision_words(live.game, view))
-            async with desk.batch():
-                await desk.remove_children()
-                await desk.mount(OrderForm(view, self._rulebook))
+            await self._replace_desk(OrderForm(view, self._rulebook))
+            # Only now, since the form's height decides how far the words can scroll.
+            self.call_after_refresh(self.query_one("#latest").scroll_visible, animate=False, top=True)
         elif live.ended.done() and self._replay is None:
             self._replay = live.replay()
             if self._replay is None:
@@ -135,19 +173,18 @@ class SeatScreen(Screen[None]):
             self._show([event for event in self._replay.events() if event.reaches(live.seat)], "")
             result = Static(plain("\n".join(result_words(self._replay, live.seat))), id="result")
             result.border_title, result.border_subtitle = "Final scores", "v reveals all · q quits"
-            await desk.remove_children()
-            await desk.mount(result)
+            await self._replace_desk(result)
             self.query_one("#words").focus().scroll_end(animate=False)
             self.refresh_bindings()
 
     @on(OrderForm.Sent)
     def _sent(self, sent: OrderForm.Sent) -> None:
         form = self.query_one(OrderForm)
-        form.border_title, form.border_subtitle = "Sent. Waiting for the other seats…", ""
+        form.border_title, form.border_subtitle = plain(f"Sent. {_WAITING}"), plain("")
         self._live.person.answer(sent.answer)
 
     def _show(self, events: Sequence[Event], now: str) -> None:
-        self._events = events
+        self._events, self._is_deciding = events, bool(now)
         game, seat = self._live.game, self._live.seat
         # News begins at the seat's last order, so a resumed match opens where it was left.
         read = max((n for n, event in enumerate(events) if event.kind == "order"), default=0)
@@ -157,18 +194,16 @@ class SeatScreen(Screen[None]):
         earlier.display = bool(old)
         gap = "\n\n" if news and now else ""
         latest.update(plain(news, "bold").append(plain(gap + now, "not bold")))
-        if now:
-            self.call_after_refresh(latest.scroll_visible, animate=False, top=True)
         self._draw()
 
     @on(Board.Resized)
     def _draw(self) -> None:
         board, live = self.query_one(Board), self._live
-        width = board.size.width - 1  # room for a scroll bar
+        size = board.size.width - 1, board.size.height  # less room for a scroll bar
         if self._replay and self._revealed:
-            drawn = picture(live.game, self._replay.header, self._replay.events(), "referee", width)
+            drawn = picture(live.game, self._replay.header, self._replay.events(), "referee", *size)
         else:
-            drawn = picture(live.game, live.header, self._events, live.seat, width)
+            drawn = picture(live.game, live.header, self._events, live.seat, *size)
         board.border_title = plain("What was true" if self._revealed else "What you know")
         board.query_one(Static).update(drawn)
 

@@ -180,7 +180,7 @@ def _print_ending(live: "LiveMatch", again: str) -> None:
 
     replay, out = live.replay(), shell(live.out)
     if replay is None:
-        warn(f"Stopped early: {(live.ended.result().stopped or 'interrupted').rstrip('.')}.")
+        warn(f"Stopped early: {live.why_stopped().rstrip('.')}.")
         warn(f"Every order so far is saved. To continue:\n  {again}")
         raise typer.Exit(STOPPED_EARLY)
     say(*result_words(replay, live.seat), "", f"Saved in {out}. Next:")
@@ -190,6 +190,7 @@ def _print_ending(live: "LiveMatch", again: str) -> None:
 COMMANDS: Commands = {
     play: [
         "play dark-forest",
+        "play werewolf --seats 5",
         "play allocation --agent ollama:llama3.2 --seat 1 --out runs/me",
     ]
 }

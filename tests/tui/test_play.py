@@ -1,4 +1,6 @@
 import json
+import re
+import threading
 from unittest import mock
 
 import pytest
@@ -83,7 +85,7 @@ def test_a_person_answers_one_question_of_an_exam(tmp_path):
 def test_a_hand_is_played_by_keys_and_its_replay_verifies(tmp_path):
     async def script(player):
         screen = await player.press("enter", "v")
-        assert "choose the order first" in screen and "What was true" not in screen
+        assert "order: choose one first" in screen and "What was true" not in screen
         assert "You are dealt J1" in screen and "K1" not in screen and "random" not in screen
         assert "pot 8" in await player.order("r", "enter")
         screen = await player.order("right", "enter")
@@ -206,3 +208,69 @@ def test_bad_input_is_refused_before_anything_is_written(tmp_path, monkeypatch, 
     monkeypatch.setattr(play_command, "_has_terminal", lambda: False)
     done = cli("play", *arguments)
     assert (done.code, said in done.err, list(tmp_path.iterdir())) == (2, True, [])
+
+
+@pytest.mark.slow
+def test_an_offer_is_added_to_an_action_and_one_received_is_in_sight(tmp_path):
+    def reply(request):
+        return json.dumps({"order": {"action": "grow", "offer": {"target": 0, "declare": 8, "ask": 3}}})
+
+    async def script(player):
+        screen = await player.order("g", "down", "2", "enter", "1", "enter", "7", "enter", "y", "enter")
+        assert all(re.search(rf"{seat}→you +8 +\? +\d+ +3", screen) for seat in range(1, 8))
+        assert "offer target" not in screen  # the last round has none
+        await player.order("c", "enter", "5", "enter")
+
+    with Server(reply) as server:
+        table = ("first-contact", "--seats", 8, "--option", "rounds=2", "--seed", 1)
+        assert play(script, *table, *against(server), "--out", "me").code == 0
+    offer = {"target": 2, "declare": 14, "ask": 7, "peace": True}
+    assert orders(tmp_path / "me") == [
+        {"action": "grow", "offer": offer},
+        {"action": "challenge", "target": 5},
+    ]
+
+
+def first_target(request):
+    """A Werewolf order, aimed at the lowest seat that it may name."""
+    prompt = request.body["messages"][-1]["content"]
+    action, target = re.search(
+        r'legal orders now:\n\{"action": "(\w+)"(?:, "target": <(\d))?', prompt
+    ).groups()
+    return {"action": action, "target": int(target)} if target else {"action": action, "say": "Hello."}
+
+
+@pytest.mark.slow
+def test_a_dead_seat_watches_leaves_and_finishes_the_match_later(tmp_path):
+    """Seat 0 is the doctor, and everyone votes for it."""
+    second_night = threading.Event()
+
+    def reply(request):
+        if "It is night 2" in request.body["messages"][-1]["content"]:
+            second_night.wait(20)
+        return json.dumps({"order": first_target(request)})
+
+    async def script(player):
+        assert "Your order: speak" in await player.order("p", "enter", "0", "enter")
+        await player.order("h", "i", "down", "s", "down", "2", "enter", "y", "enter")
+        await player.order("enter", "enter")
+        await player.press("v", "enter", "2", "enter")
+        await until(player.pilot, lambda: "Night 2 begins" in screen_text(player.app))
+        screen = await player.press()
+        assert "Your seat is dead" in screen and "†D1" in screen
+        assert player.words().endswith("Night 2 begins.")  # and not who is awake
+        await player.pilot.press("q")
+        second_night.set()
+
+    async def again(player):
+        screen = await player.press()
+        assert "You were seat 0 (doctor), in team village." in screen and "(wolf)" in screen
+
+    with Server(reply) as server:
+        command = ("werewolf", "--seats", 5, "--seed", 1, *against(server), "--out", "me")
+        left = play(script, *command)
+        assert (left.code, "you left the table" in left.err) == (3, True)
+        assert re.match(r"Team \w+ won\.", play(again, *command).out)
+    claims = {"claim_role": "seer", "claim_inspection": {"target": 2, "wolf": True}}
+    assert orders(tmp_path / "me")[1:3] == [{"action": "speak", "say": "hi", **claims}, {"action": "speak"}]
+    assert cli("verify", "me").code == 0

@@ -9,19 +9,22 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from ...agents.bots import bots_of
-from ...agents.person import Person
-from ...engine import Game, InputError
+from ...agents.person import LEFT, Person
+from ...engine import Event, Game, InputError
+from ...engine.events import read_event
+from ...engine.view import Feed
 from ...games import find_game
 from ...records.progress import Progress
 from ...records.saved import saved_matches
 from ...records.spec import Agent, PersonAgent, Spec, revised, without_design
 from ...replays import Replay
 from ...workers.processes import LocalWorkers
+from ...workers.stopping import INTERRUPTED
 from .opening import Draft
 from .running import RunResult, play_draft
 
 # The bots that make the best match for a newcomer, first.
-_FIRST_CHOICE = ("adaptive", "trader", "hunter", "deterrent", "conceder", "equilibrium")
+_FIRST_CHOICE = ("veteran", "adaptive", "trader", "hunter", "deterrent", "conceder", "equilibrium")
 
 
 def usual_rivals(game: Game) -> list[str]:
@@ -62,6 +65,7 @@ class LiveMatch:
         self._draft = Draft(spec, person=self.person)
         self._begun = threading.Event()
         self._leaving = self._halted = False
+        self._feed = Feed()
 
     def start(self) -> None:
         """Returns once play has begun. Raises InputError if it cannot."""
@@ -75,10 +79,22 @@ class LiveMatch:
         self._leaving = True
         self.person.answer(None)
 
+    def told(self, start: int) -> list[Event]:
+        """The seat's events from number `start` on, also between its turns and after its death.
+
+        They show nothing of who is being asked. There are none until the person has first been asked.
+        """
+        return [read_event(frame) for frame in self._feed.frames[start:]]
+
     def replay(self) -> Replay | None:
         """The whole match, secrets included. None until it is over and saved."""
         over = self.ended.done() and self.ended.exception() is None and self.ended.result().root is not None
         return next(saved_matches(self.out, 0)) if over else None
+
+    def why_stopped(self) -> str:
+        """Leaving while the rivals play on stops the run by interrupting it, but the reason is the leaving."""
+        stopped = self.ended.result().stopped
+        return LEFT.message if stopped is None or stopped == INTERRUPTED.message else stopped
 
     def _run(self) -> None:
         try:
@@ -95,5 +111,8 @@ class LiveMatch:
             raise KeyboardInterrupt
 
     def _changed(self) -> None:
+        if view := self.person.asked:
+            # A view stays as it was when the match moves on, but the feed that it was cut from grows.
+            self._feed = view._feed  # pyright: ignore[reportPrivateUsage]
         self._begun.set()
         self.on_change()
