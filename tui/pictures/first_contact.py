@@ -22,7 +22,7 @@ def draw(scene: Scene) -> Text:
     waiting = [offer for offer in market.offers.values() if offer.fate is None]
     # It depends on the screen alone, so that the layout keeps still from one event to the next.
     spare = scene.height - 4 * scene.seats - 12
-    if spare >= 0 and scene.width >= 66:
+    if spare >= 0 and scene.width >= 68:
         rows, legend = sectors.seat_rows(scene, sky)
         rows = [Text(), *rows, Text(), *_all_offers(scene, market, waiting), Text()]
         rows += [*_history(scene, market), Text()]
@@ -130,7 +130,7 @@ def _history(scene: Scene, market: Market) -> list[Text]:
             fate = (offer.fate[0], _FATES[offer.fate]) if offer and offer.fate else ""
             cells.append(Text.assemble(_TRUTHS[offer.true], fate) if offer else Text("·", "dim"))
         columns.append(padded(cells, least=2))
-    key = f"Offers by round: ✓ true, {FALSE} false; accepted, challenged or lapsed"
+    key = f"Offers by round: ✓ true, {FALSE} false; a accepted, c challenged, l lapsed"
     return [Text(key, "dim"), *beside(labels, *columns)]
 
 
