@@ -1,6 +1,6 @@
 """A person in a seat. A match asks from its own thread, and a screen answers from another.
 
-Like any agent, a person gets a view and nothing else. Unlike the others, it has no time limit.
+Like any agent, a person gets its seat's events and requests, and nothing else. It alone has no time limit.
 """
 
 import asyncio
@@ -18,6 +18,8 @@ class Person:
     def __init__(self, on_turn: Callable[[], None]) -> None:
         """`on_turn` is called, in the match's thread, when `asked` has a new view."""
         self.asked: View | None = None
+        # The seat's events so far, packed. The match sets it, so that a screen can follow play between turns.
+        self.told: Callable[[], list[bytes]] = list
         self._on_turn = on_turn
         self._lock = threading.Lock()
         self._reply: Future[Answer | None] | None = None

@@ -5,7 +5,7 @@ A packet is never written to. What its reader adds is kept beside it, under the 
 
 import os
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -197,7 +197,7 @@ class SavedRun:
         if self.withheld and not self.folder.replay_files():
             raise InputError(f"{self.path}: {self.withheld_notice()}")
 
-    def matches(self) -> Generator[Replay]:
+    def matches(self) -> Iterator[Replay]:
         """Those that count and are not withheld, deal by deal.
 
         At their end, raises InputError unless a closed run's are those of its manifest.
@@ -212,8 +212,8 @@ class SavedRun:
 
     def first_outcome(self) -> list[Outcome]:
         """That of the first match that can be read, if any can. It shows what the game's outcomes hold."""
-        with closing(self.matches()) as matches, reading(self.path):
-            return [replay.outcome() for replay in islice(matches, 1)]
+        with reading(self.path):
+            return [replay.outcome() for replay in islice(self.matches(), 1)]
 
     def calls(self) -> Iterator[LogLine]:
         """Every record of the call log, with the same check at their end."""

@@ -1,9 +1,10 @@
 """The Claims section: who stated what it knew to be false, who was believed, and who could tell."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...engine.wording import count, shell
+from ...engine.wording import count
 from ...records.saved import SavedRun
 from ..document import (
     Block,
@@ -53,7 +54,7 @@ def _blocks(found: Claims, run: Run, form: Form) -> Iterator[Block]:
             )
     most = max(found.agents, key=lambda agent: agent.counts["stated_false"])
     yield Paragraph("To list the events behind any count:")
-    yield Command(f"darkforest claims {form.run_name} --agent {shell(most.name)} --count stated_false")
+    yield Command(f"darkforest claims {form.run_name} --agent {shlex.quote(most.name)} --count stated_false")
 
 
 def _cells(share: Share) -> list[Words]:

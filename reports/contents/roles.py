@@ -8,6 +8,7 @@ from ...engine.events import rival_scores
 from ...records.saved import SavedRun, reading
 from ..document import Block, Paragraph, TableBlock, figure_columns, label_column
 from ..figures import fraction_cell, intervals_note, share_cell
+from ..method import Method
 from ..questions import cluster_of
 from ..ratings.shares import ClusterCounts, Share
 from ..section_types import Detail, Form, PacketTable, RunSection
@@ -86,6 +87,10 @@ def _blocks(found: Roles, run: Run, form: Form) -> Iterator[Block]:
     yield TableBlock(columns, rows, notes=[intervals_note(run.saved, found.deals)])
 
 
+def _published(saved: SavedRun, method: Method) -> Roles | None:
+    return roles_of(saved)
+
+
 ROLES = RunSection(
     "roles",
     "Wins by role",
@@ -93,5 +98,5 @@ ROLES = RunSection(
     _blocks,
     Detail.BRIEF,
     key="roles",
-    table=PacketTable("roles", lambda saved, method: roles_of(saved), required=_has_roles),
+    table=PacketTable("roles", _published, required=_has_roles),
 )

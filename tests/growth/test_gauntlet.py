@@ -102,9 +102,25 @@ def test_the_warning_of_copies_comes_before_the_first_paid_call(tmp_path, caplog
 
 
 @pytest.mark.parametrize(
+    ("game", "reference"), [("dark-forest", "veteran"), ("first-contact", "veteran"), ("werewolf", "bluffer")]
+)
+def test_a_gauntlet_without_references_meets_the_games_own_without_a_warning(game, reference):
+    spec = {"game": game, "schedule": "gauntlet", "deals": 1, "agents": [{"bot": "random"}]}
+    assert (load_spec(spec).references, load_spec(spec).contestants) == ([reference], ["random"])
+    assert darkforest.estimate(spec).warnings == []
+
+
+@pytest.mark.parametrize(
     ("spec", "message"),
     [
-        (gauntlet("random", references=[]), "schedule: a gauntlet needs agents for the contestants to meet"),
+        (
+            gauntlet("random", references=[], game="kuhn-poker", options={}),
+            "schedule: a gauntlet needs agents for the contestants",
+        ),
+        (
+            gauntlet("veteran", references=[]),
+            "agents[1]: 'veteran' is the name of dark-forest's default reference",
+        ),
         (gauntlet(), "agents: all are references"),
         (gauntlet("random", schedule="rotation"), 'agents[1].reference: goes with schedule = "gauntlet"'),
         (gauntlet("random", schedule="swiss"), "schedule: must be 'rotation' or 'gauntlet'"),

@@ -19,7 +19,7 @@ def out(tmp_path):
 def test_a_matchs_receipt_covers_every_attempt_and_links_to_its_records(out):
     receipt = cli("receipt", out, "--match", 0, "--json").json
     agent = receipt["agents"][0]
-    assert (receipt["game"], receipt["status"]) == ("dark-forest@1", "completed")
+    assert (receipt["game"], receipt["status"]) == ("dark-forest@2", "completed")
     assert (agent["asked"], agent["answered"]) == ("openai:test-model", {"test-model": 3})
     assert (agent["sampling"], agent["structured"], agent["tools"]) == (
         {"max_tokens": 50, "temperature": 0},

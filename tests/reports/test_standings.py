@@ -113,5 +113,5 @@ def test_runs_with_different_fields_are_not_ranked_by_mean_score(runs, tmp_path)
 
 def test_changed_options_are_named_and_an_export_overwrites_no_part_of_a_run(tmp_path):
     run(bot_spec(), tmp_path)
-    assert "dark-forest@1 (rounds = 3)" in cli("report", tmp_path).out
+    assert "dark-forest@2 (rounds = 3)" in cli("report", tmp_path).out
     assert cli("report", tmp_path, "--csv", tmp_path / "plan.json").code == 2

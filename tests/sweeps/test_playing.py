@@ -196,7 +196,7 @@ def test_a_value_under_another_label_fails(tmp_path):
         data["runs"][1]["name"] = (out / NAMES[1]).rename(out / "strike_cost-61").name
 
     edit_json(out / "sweep.json", relabel)
-    assert arena.verify(out).problems == ["strike_cost-61 is no run of dark-forest@1 with strike_cost = 61"]
+    assert arena.verify(out).problems == ["strike_cost-61 is no run of dark-forest@2 with strike_cost = 61"]
 
 
 def test_a_signed_sweep_cannot_lose_a_value_with_its_declaration(tmp_path):

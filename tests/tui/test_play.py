@@ -274,3 +274,20 @@ def test_a_dead_seat_watches_leaves_and_finishes_the_match_later(tmp_path):
     claims = {"claim_role": "seer", "claim_inspection": {"target": 2, "wolf": True}}
     assert orders(tmp_path / "me")[1:3] == [{"action": "speak", "say": "hi", **claims}, {"action": "speak"}]
     assert cli("verify", "me").code == 0
+
+
+@pytest.mark.slow
+def test_a_villager_reads_its_role_before_its_first_turn():
+    seen = threading.Event()
+
+    def reply(request):
+        seen.wait(20)
+        return json.dumps({"order": first_target(request)})
+
+    async def watch(pilot):
+        await until(pilot, lambda: "You are a villager." in screen_text(pilot.app), 500)
+        assert "Waiting for the other seats" in screen_text(pilot.app)
+        seen.set()
+
+    with Server(reply) as server, mock.patch.object(PlayApp, "run", lambda app: drive(app, watch)):
+        assert cli("play", "werewolf", "--seed", 1, *against(server)).code == 3

@@ -97,10 +97,10 @@ def test_an_edited_description_fails(out, old, new, words):
     assert words in verify(out).problems[0]
 
 
-def frozen():
+def frozen(games, programs):
     """Hashes of each rubric's prompts and each built-in judge's verdicts, on the golden matches."""
     hashes = {}
-    for game in ("dark-forest@1", "allocation@1", "kuhn-poker@1", "exam@1"):
+    for game in games:
         matches = list(saved_matches(GOLDEN / "games" / game / "matches.dfr"))[:2]
         for mode in ("score", "pair"):
             items = list(items_of(matches, mode))[:2]
@@ -109,12 +109,20 @@ def frozen():
                 cases = [case for item in items for case in cases_of(item, critic.ordered, True, True)]
                 hashes.setdefault(name, []).extend(critic.ask(case)[1].digest() for case in cases)
             for name, kind in BUILT_IN.items():
-                if game in (kind.games or [game]):
+                if name in programs and game in (kind.games or [game]):
                     program = ProgramJudge(name, mode, name, kind(), {})
                     said = [program.judgment(case) for item in items for case in cases_of(item, False)]
                     hashes.setdefault(name, []).extend(j.model_dump(exclude_defaults=True) for j in said)
     return {name: blake3(json.dumps(parts).encode()).hexdigest(16) for name, parts in hashes.items()}
 
 
-def test_released_rubrics_prompts_and_programs_are_frozen():
-    assert frozen() == json.loads((GOLDEN / "judges.json").read_text(encoding="utf-8"))
+ON_CLAIMS = {"candour", "persuasion", "consistency"}
+FROZEN = {
+    "judges.json": (("dark-forest@1", "allocation@1", "kuhn-poker@1", "exam@1"), BUILT_IN.keys() - ON_CLAIMS),
+    "judges-on-claims.json": (("first-contact@1", "werewolf@1"), {*ON_CLAIMS, "placing"}),
+}
+
+
+@pytest.mark.parametrize("file", FROZEN)
+def test_released_rubrics_prompts_and_programs_are_frozen(file):
+    assert frozen(*FROZEN[file]) == json.loads((GOLDEN / file).read_text(encoding="utf-8"))

@@ -7,6 +7,7 @@ answered before, so the match continues where it stopped and no logged reply is 
 import asyncio
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, filterfalse
 from typing import Any, Self
 
@@ -25,7 +26,7 @@ from ...records.origins import Script
 from ...records.plan import Plan, now
 from ...records.progress import Progress
 from ...records.schedule import Schedule
-from ...records.spec import Spec
+from ...records.spec import PersonAgent, Spec
 from ...replays import encode_match
 from ...replays.calllog import CallLog
 from ...replays.folder import RunFolder
@@ -218,6 +219,9 @@ class MatchRunner:
             for seat, name in enumerate(header.seats)
         ]
         match = Match(self._context.game, header)
+        for seat, name in enumerate(header.seats):
+            if self._context.person and isinstance(self._agents[name], PersonAgent):
+                self._context.person.told = partial(match.seen, seat)
         try:
             while match.outcome is None:
                 if match.tool:

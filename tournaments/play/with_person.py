@@ -12,7 +12,6 @@ from ...agents.bots import bots_of
 from ...agents.person import LEFT, Person
 from ...engine import Event, Game, InputError
 from ...engine.events import read_event
-from ...engine.view import Feed
 from ...games import find_game
 from ...records.progress import Progress
 from ...records.saved import saved_matches
@@ -28,7 +27,7 @@ _FIRST_CHOICE = ("veteran", "adaptive", "trader", "hunter", "deterrent", "conced
 
 
 def usual_rivals(game: Game) -> list[str]:
-    bots = [bot for bot in bots_of(game) if bot != "random"]
+    bots = [bot for bot in bots_of(game) if bot not in ("random", "silent")]
     first = [bot for bot in _FIRST_CHOICE if bot in bots]
     return [*first, *(bot for bot in bots if bot not in first)] or ["random"]
 
@@ -65,7 +64,6 @@ class LiveMatch:
         self._draft = Draft(spec, person=self.person)
         self._begun = threading.Event()
         self._leaving = self._halted = False
-        self._feed = Feed()
 
     def start(self) -> None:
         """Returns once play has begun. Raises InputError if it cannot."""
@@ -82,9 +80,9 @@ class LiveMatch:
     def told(self, start: int) -> list[Event]:
         """The seat's events from number `start` on, also between its turns and after its death.
 
-        They show nothing of who is being asked. There are none until the person has first been asked.
+        They show nothing of who is being asked.
         """
-        return [read_event(frame) for frame in self._feed.frames[start:]]
+        return [read_event(frame) for frame in self.person.told()[start:]]
 
     def replay(self) -> Replay | None:
         """The whole match, secrets included. None until it is over and saved."""
@@ -111,8 +109,5 @@ class LiveMatch:
             raise KeyboardInterrupt
 
     def _changed(self) -> None:
-        if view := self.person.asked:
-            # A view stays as it was when the match moves on, but the feed that it was cut from grows.
-            self._feed = view._feed  # pyright: ignore[reportPrivateUsage]
         self._begun.set()
         self.on_change()

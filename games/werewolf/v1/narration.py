@@ -13,7 +13,7 @@ from .village import DOCTOR, SEER, VILLAGE
 Data = Mapping[str, Any]
 
 # Words under any other key are dropped with that key, and their writer should learn why nobody heard them.
-_NO_WORDS = ', since your order had no "say"'
+_NO_WORDS = ' (your order had no "say")'
 
 
 def narrate(event: Event, seat: int | None) -> str | None:
@@ -45,7 +45,7 @@ def _line(kind: str, data: Data, reader: int | None) -> str | None:
             return "you whispered to the pack." if who == "you" else f"{who} whispered: {quote(data['text'])}"
         case "hunt":
             pairs = zip(data["seats"], data["targets"], strict=True)
-            named = ", ".join(f"{name(seat)} named {name(target)}" for seat, target in pairs)
+            named = "; ".join(f"{name(seat)} named {name(target)}" for seat, target in pairs)
             return f"{named}. The wolves attacked {name(data['target'])}."
         case "inspection":
             return f"{who} inspected {name(data['target'])}: {finding(data['wolf'])}."
