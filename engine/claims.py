@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .events import CLAIM_ANSWERED, CLAIM_CHECKED, MAX_NAME, Event
+from .events import CLAIM_ANSWERED, CLAIM_CHECKED, Event, is_name
 
 Stated = str | int | bool
 
@@ -33,6 +33,8 @@ class Checked:
 
     seat: int
     kind: str
+    about: int | None  # the other seat that it concerns
+    context: Stated | None
     said: Stated
     known: Stated | None
     true: bool
@@ -51,16 +53,13 @@ def claims_in(events: Iterable[tuple[int, Event]], seats: int) -> list[Checked]:
                 "seat": int(seat),
                 "event": int(event),
                 "kind": str(name),
+                "about": int() | None as about,
+                "context": str() | int() | None as context,
                 "said": str() | int() as said,
                 "known": str() | int() | None as known,
                 "verdict": bool(true),
-            } if (
-                number == len(claims) + 1
-                and 0 <= seat < seats
-                and 0 <= event < index
-                and len(name) <= MAX_NAME
-            ):
-                claims.append(Checked(seat, name, said, known, true, event, index))
+            } if number == len(claims) + 1 and 0 <= seat < seats and 0 <= event < index and is_name(name):
+                claims.append(Checked(seat, name, about, context, said, known, true, event, index))
             case "claim.answered", {
                 "claim": int(number),
                 "seat": int(seat),

@@ -126,11 +126,16 @@ def rival_scores(scores: Sequence[int], teams: Sequence[str], seat: int) -> list
     return [score for other, score in enumerate(scores) if are_rivals(teams, seat, other)]
 
 
+def is_name(name: object) -> bool:
+    """Names are printed as they are, so they hold no line break."""
+    return type(name) is str and 0 < len(name) <= MAX_NAME and name.isprintable()
+
+
 def fits_seats(teams: Any, roles: Any, seats: int) -> bool:
     """Whether each is empty or has a short name for every seat, and every seat has a rival."""
     for names in (teams, roles):
         if type(names) not in (list, tuple) or len(names) not in (0, seats):
             return False
-        if not all(type(name) is str and 0 < len(name) <= MAX_NAME for name in names):
+        if not all(map(is_name, names)):
             return False
     return len(set(teams)) != 1

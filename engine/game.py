@@ -75,6 +75,8 @@ class Game:
     score_range: Callable[[Mapping[str, int]], tuple[int, int]] | None = None
     # Whether it calls `Table.check_claim`. Its reports then have a section on claims, even where none was made.
     checks_claims: bool = False
+    # An earlier version whose events and outcomes this one keeps, so that a judge written for it still applies.
+    plays_like: int | None = None
 
     @cached_property
     def id(self) -> str:

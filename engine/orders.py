@@ -114,7 +114,13 @@ class Attachment:
         stored = storable(value, 1)
         if not (_is_object(stored) and isinstance(self.holds, Mapping)):
             return stored
-        return {key: stored[key] for key in self.holds if stored.get(key) is not None}
+        known = {key: stored[key] for key in self.holds if stored.get(key) is not None}
+        # An attempt under other keys must be refused, and not pass for an empty object.
+        return (
+            known
+            if known or all(part is None for part in stored.values())
+            else {"unstorable": "unknown keys"}
+        )
 
     def check(self, value: Any) -> Any:
         if self.closed:
@@ -201,8 +207,9 @@ class Actions:
             keys += ("say", "to")
         recorded = {key: storable(given[key], 1) for key in keys if given.get(key) is not None}
         for attachment in self.attachments:
-            if given.get(attachment.name) is not None:
-                recorded[attachment.name] = attachment.record(given[attachment.name])
+            # An empty one counts as left out, as empty speech does.
+            if (stored := attachment.record(given.get(attachment.name))) not in (None, "", {}):
+                recorded[attachment.name] = stored
         return recorded
 
     def check(self, order: Any) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from .chance import Chance, Deck
 from .claims import Claim, Stated
-from .events import ALL, CLAIM_ANSWERED, CLAIM_CHECKED, ENGINE_KINDS, MAX_NAME, REFEREE, Audience
+from .events import ALL, CLAIM_ANSWERED, CLAIM_CHECKED, ENGINE_KINDS, MAX_NAME, REFEREE, Audience, is_name
 from .packing import pack
 from .view import Feed
 
@@ -64,22 +64,36 @@ class Table:
         self._last_told = len(self._log.frames)
         self._log.add(kind, to, data)
 
-    def check_claim(self, seat: int, kind: str, *, said: Stated, known: Stated | None) -> Claim:
+    def check_claim(
+        self,
+        seat: int,
+        kind: str,
+        *,
+        said: Stated,
+        known: Stated | None,
+        about: int | None = None,
+        context: Stated | None = None,
+    ) -> Claim:
         """Record, for the referee alone, whether what `seat` stated in the event just told is what it knew.
 
         `known` is what the seat had been told of the matter, or None if it had been told no such thing.
         A guess is no claim: check only statements whose truth the speaker cannot help knowing.
+        `about` is the other seat that it concerns, if any. `context` is whatever else would sway a listener that
+        did not care for the truth, such as a price. Listeners are compared only on claims that share it.
         """
         if self._last_told is None:
             raise ValueError("tell the event in which a claim is made, and then check it")
-        if seat not in range(self.seats) or type(kind) is not str or not 0 < len(kind) <= MAX_NAME:
-            raise ValueError(f"a claim needs a seat, and a kind of 1 to {MAX_NAME} characters")
+        if seat not in range(self.seats) or about not in (None, *range(self.seats)) or not is_name(kind):
+            raise ValueError(f"a claim needs a seat, and a kind of 1 to {MAX_NAME} printable characters")
         if type(said) not in (str, int, bool) or (known is not None and type(known) is not type(said)):
             raise ValueError("a claim's said and known must be both text, both integers or both booleans")
+        if type(context) not in (str, int, bool, type(None)):
+            raise ValueError("a claim's context must be text, an integer or a boolean")
         self.claims += 1
         claim = Claim(self.claims, seat, said == known)
-        data = {"claim": claim.number, "seat": seat, "event": self._last_told, "kind": kind}
-        self._log.add(CLAIM_CHECKED, REFEREE, data | {"said": said, "known": known, "verdict": claim.true})
+        data = {"claim": claim.number, "seat": seat, "event": self._last_told, "kind": kind, "about": about}
+        data |= {"context": context, "said": said, "known": known, "verdict": claim.true}
+        self._log.add(CLAIM_CHECKED, REFEREE, data)
         return claim
 
     def answer_claim(self, claim: Claim, seat: int, *, believed: bool | None) -> None:

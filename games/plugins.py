@@ -21,6 +21,14 @@ T = TypeVar("T")
 # Where a listing sends the error of each plug-in that it leaves out.
 Skipped = Callable[[InputError], object] | None
 
+# Built in only since the first release, by group. A plug-in may have had one of these names before that, and its
+# users' specs and runs must keep their meaning. So where one is installed, the name is the plug-in's.
+LATER_NAMES = {
+    "darkforest.games": ("first-contact", "werewolf"),
+    "darkforest.bots": ("dark-forest.veteran",),
+    "darkforest.judges": ("candour", "consistency", "persuasion"),
+}
+
 _PARTS = ("agents", "cli", "engine", "games", "judges", "providers", "replays", "rules", "tournaments")
 
 
@@ -49,6 +57,11 @@ def installed() -> Mapping[tuple[str, str], list[EntryPoint]]:
 
 def plugin_names(group: str) -> list[str]:
     return sorted(name for its_group, name in installed() if its_group == group)
+
+
+def is_replaced(group: str, name: str) -> bool:
+    """Whether a built-in name stands for an installed plug-in."""
+    return name in LATER_NAMES[group] and (group, name) in installed()
 
 
 def load_plugin(group: str, name: str, accept: Callable[[Any], T], built_in: Container[str] = ()) -> T | None:

@@ -11,9 +11,15 @@ from typing import Any
 from ..engine import Game, InputError
 from ..engine.errors import suggest
 from ..rules import game_names
-from .plugins import Skipped, Unfit, load_plugin, plugin_names, usable
+from .plugins import Skipped, Unfit, is_replaced, load_plugin, plugin_names, usable
 
 GROUP = "darkforest.games"
+
+
+def is_built_in(name: str) -> bool:
+    """`name` may have a version."""
+    bare = name.partition("@")[0]
+    return bare in game_names() and not is_replaced(GROUP, bare)
 
 
 def _built_in(name: str) -> tuple[Game, ...]:
@@ -22,7 +28,7 @@ def _built_in(name: str) -> tuple[Game, ...]:
 
 
 def _plugged_in(name: str) -> tuple[Game, ...] | None:
-    return load_plugin(GROUP, name, partial(_as_versions, name), game_names())
+    return load_plugin(GROUP, name, partial(_as_versions, name), list(filter(is_built_in, game_names())))
 
 
 def _as_versions(name: str, given: Any) -> tuple[Game, ...]:
@@ -46,7 +52,7 @@ def _as_versions(name: str, given: Any) -> tuple[Game, ...]:
 
 def all_games(skipped: Skipped = None) -> tuple[Game, ...]:
     """Every version of every game, by name and version. `skipped` gets each unusable plug-in's error."""
-    games = {name: _built_in(name) for name in game_names()}
+    games = {name: _built_in(name) for name in game_names() if is_built_in(name)}
     games |= usable(plugin_names(GROUP), _plugged_in, skipped)
     return tuple(game for name in sorted(games) for game in games[name])
 
@@ -55,7 +61,7 @@ def all_games(skipped: Skipped = None) -> tuple[Game, ...]:
 def find_game(name: str) -> Game:
     """The game for `NAME@VERSION`, or the newest version for `NAME`."""
     bare = name.partition("@")[0]
-    versions = _built_in(bare) if bare in game_names() else _plugged_in(bare)
+    versions = _built_in(bare) if is_built_in(bare) else _plugged_in(bare)
     if not versions:
         known = {*game_names(), *plugin_names(GROUP)}
         raise InputError(f"there is no game {name[:100]!r}. {suggest(bare, known)}")

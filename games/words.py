@@ -42,7 +42,8 @@ def _claim_words(event: Event) -> str:
         did = {True: "acted on", False: "acted against", None: "did not answer"}[data["believed"]]
         return f"Seat {data['seat']} {did} claim {number}, which was {verdict}."
     known = "had been told no such thing" if data["known"] is None else f"knew {quote(data['known'])}"
-    stated = f"seat {data['seat']} stated {data['kind']} {quote(data['said'])}"
+    about = "" if data["about"] is None else f" of seat {data['about']}"
+    stated = f"seat {data['seat']} stated {data['kind']}{about} {quote(data['said'])}"
     return f"Claim {number} is {verdict}: {stated}{'' if data['verdict'] else f', and {known}'}."
 
 

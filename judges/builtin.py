@@ -7,7 +7,7 @@ from typing import Self
 from ..engine import InputError
 from ..engine.events import rival_scores
 from ..games import find_game
-from .claims import Candour, Consistency, Persuasion
+from .claims import ON_CLAIMS, ClaimsJudge
 from .items import Item
 from .judgment import JudgeInfo
 from .novelty.judge import Novelty
@@ -150,9 +150,7 @@ BUILT_IN: dict[str, type[Judge]] = {
     "discipline": Discipline,
     "length": Length,
     "novelty": Novelty,
-    "candour": Candour,
-    "persuasion": Persuasion,
-    "consistency": Consistency,
+    **ON_CLAIMS,
 }
 
 
@@ -168,5 +166,8 @@ class BuiltInJudge(ProgramJudge):
         info, program = evidence.stored.info, evidence.settings.get("program", "")
         if (kind := BUILT_IN.get(program)) is None:
             return None
+        kept = ClaimsJudge.kept_settings(kind()) if program in ON_CLAIMS else {}
+        if not kept.keys() <= evidence.settings.keys():
+            return None
         evidence.check_program_version(kind.version)
-        return cls(info.name, info.mode, program, kind(), {})
+        return cls(info.name, info.mode, program, kind(), {}, **kept)

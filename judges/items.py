@@ -7,6 +7,7 @@ from itertools import combinations, groupby
 from typing import Any, Literal, cast
 
 from ..engine import Event
+from ..engine.events import are_rivals
 from ..games.kinds import Question, kind_of_game
 from ..replays import Replay
 
@@ -141,7 +142,7 @@ def item_id(subjects: Sequence[str], turn: int | None) -> str:
 def items_of(replays: Iterable[Replay], mode: Mode) -> Iterator[Item]:
     """Pairs are the seats of one match; or, where each plays alone, the matches of one deal.
 
-    An agent is never paired with itself. A conversation gives an item for each turn, and a peer review one
+    An agent is never paired with itself or a team-mate. A conversation gives an item for each turn, and a peer review one
     for each pooled question.
     """
     for _, deal in groupby(replays, lambda replay: replay.header.deal):
@@ -150,10 +151,15 @@ def items_of(replays: Iterable[Replay], mode: Mode) -> Iterator[Item]:
         groups = [[seats[0] for seats in matches]] if plays_alone else matches
         turns = _turns(matches[0][0])
         for group in groups:
+            teams = group[0].replay.outcome().teams if mode == "pair" else ()
             for subjects in combinations(group, 1 if mode == "score" else 2):
-                if len({subject.agent for subject in subjects}) == len(subjects):
+                if len(subjects) == 1 or _are_paired(subjects[0], subjects[1], teams):
                     for turn in turns:
                         yield Item(subjects, turn)
+
+
+def _are_paired(one: Subject, other: Subject, teams: Sequence[str]) -> bool:
+    return one.agent != other.agent and (not teams or are_rivals(teams, one.seat, other.seat))
 
 
 def questions_of(replays: Iterable[Replay]) -> Iterator[tuple[Question, list[Item]]]:

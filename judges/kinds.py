@@ -5,7 +5,7 @@ A set's description only chooses among these classes, so verifying a set never r
 
 from .base import NamedJudge
 from .builtin import BuiltInJudge, Placing, PlacingJudge
-from .claims import Candour, ClaimsJudge, Persuasion
+from .claims import ON_CLAIMS, ClaimsJudge
 from .judgment import JudgeInfo
 from .model import ModelJudge
 from .novelty.judge import Novelty
@@ -20,8 +20,7 @@ KINDS: list[type[NamedJudge]] = [Reviewer, ModelJudge, Panel, NoveltyJudge, Buil
 WRAPPERS: dict[type[Judge], type[ProgramJudge]] = {
     Novelty: NoveltyJudge,
     Placing: PlacingJudge,
-    Candour: ClaimsJudge,
-    Persuasion: ClaimsJudge,
+    **dict.fromkeys(ON_CLAIMS.values(), ClaimsJudge),
 }
 
 

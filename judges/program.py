@@ -3,13 +3,14 @@
 import json
 import sys
 from collections.abc import Generator, Iterable, Mapping, Sequence
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 from pydantic import ValidationError
 
 from ..engine import InputError
+from ..games import find_game
 from ..games.plugins import error_words
 from ..replays import Damage, Replay
 from .base import NamedJudge
@@ -70,6 +71,15 @@ class Judge:
         )
 
 
+def _names_of(game: str) -> set[str]:
+    """Those under which a judge may list a game's version."""
+    name = game.partition("@")[0]
+    with suppress(InputError):  # A saved run can be judged without its game.
+        if earlier := find_game(game).plays_like:
+            return {game, name, f"{name}@{earlier}"}
+    return {game, name}
+
+
 def higher(first: float, second: float) -> Winner:
     if first == second:
         return "tie"
@@ -108,7 +118,7 @@ class ProgramJudge(NamedJudge):
     def fit_to(self, game: str, seats: int, models: Mapping[str, str | None]) -> None:
         """Tell it of the run that it is for. Raises InputError if it cannot judge such a run."""
         games = self.judge.games
-        if games is not None and game not in games and game.partition("@")[0] not in games:
+        if games is not None and _names_of(game).isdisjoint(games):
             raise InputError(
                 f"the judge {self._name!r} is for {', '.join(games)}, and this run is of {game}. "
                 "Choose another: `darkforest judge RUN` lists them."

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..engine import InputError
 from ..engine.errors import suggest
-from ..games.plugins import Skipped, Unfit, load_plugin, plugin_names, usable
+from ..games.plugins import Skipped, Unfit, is_replaced, load_plugin, plugin_names, usable
 from .builtin import BUILT_IN
 from .program import Judge
 from .settings import PEER
@@ -12,8 +12,12 @@ from .settings import PEER
 GROUP = "darkforest.judges"
 
 
+def _built_in() -> dict[str, type[Judge]]:
+    return {name: kind for name, kind in BUILT_IN.items() if not is_replaced(GROUP, name)}
+
+
 def _plugged_in(name: str) -> type[Judge] | None:
-    return load_plugin(GROUP, name, _as_judge, BUILT_IN)
+    return load_plugin(GROUP, name, _as_judge, _built_in())
 
 
 def _as_judge(given: Any) -> type[Judge]:
@@ -25,11 +29,11 @@ def _as_judge(given: Any) -> type[Judge]:
 
 
 def all_programs(skipped: Skipped = None) -> dict[str, type[Judge]]:
-    return BUILT_IN | usable(plugin_names(GROUP), _plugged_in, skipped)
+    return _built_in() | usable(plugin_names(GROUP), _plugged_in, skipped)
 
 
 def find_program(name: str) -> type[Judge]:
-    if found := BUILT_IN.get(name) or _plugged_in(name):
+    if found := _built_in().get(name) or _plugged_in(name):
         return found
     hint = suggest(name, [*BUILT_IN, PEER, *plugin_names(GROUP)])
     raise InputError(

@@ -2,6 +2,8 @@
 
 from ..engine import Event, Game, Header, InputError, Mismatch
 from ..games import find_game, quote
+from ..games.plugins import LATER_NAMES
+from ..games.registry import GROUP
 from ..replays import Damage
 
 
@@ -11,6 +13,12 @@ def game_of(header: Header) -> Game:
         game = find_game(header.game)
     except InputError as error:
         raise Damage("incomplete", f"cannot be re-executed: {error} Install its package.") from None
+    if game.name in LATER_NAMES[GROUP] and game.rules_hash != header.rules:
+        raise Damage(
+            "incomplete",
+            f"cannot be re-executed: its rules hash is not that of {game.id} as installed here. A plug-in may "
+            "have that name too. Install the package that it was played with, or remove the one that it was not.",
+        )
     if game.id != header.game or game.rules_hash != header.rules:
         raise Damage("corrupt", f"its rules hash is not that of {game.id} as installed here")
     try:

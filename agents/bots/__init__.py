@@ -7,8 +7,8 @@ from typing import Any
 
 from ...engine import Game, InputError
 from ...engine.errors import suggest
-from ...games.plugins import Skipped, Unfit, load_plugin, plugin_names, usable
-from ...rules import game_names
+from ...games.plugins import Skipped, Unfit, is_replaced, load_plugin, plugin_names, usable
+from ...games.registry import is_built_in
 from .bot import Bot, RandomBot
 
 GROUP = "darkforest.bots"
@@ -30,16 +30,16 @@ def find_bot(game: Game, name: str) -> type[Bot]:
 
 def default_reference(game: str) -> str | None:
     """The bot that a gauntlet's contestants meet if its spec names no reference. `game` may have a version."""
-    return _REFERENCES.get(game.partition("@")[0])
+    return _REFERENCES.get(game.partition("@")[0]) if is_built_in(game) else None
 
 
 def _built_in(game: Game) -> dict[str, type[Bot]]:
     """Every game has "random". A built-in game's others are the BOTS of the module here of its name."""
     module = f"{__name__}.{game.name.replace('-', '_')}"
     bots: dict[str, type[Bot]] = {"random": RandomBot}
-    if game.name in game_names() and find_spec(module):
+    if is_built_in(game.name) and find_spec(module):
         bots |= import_module(module).BOTS
-    return bots
+    return {name: bot for name, bot in bots.items() if not is_replaced(GROUP, f"{game.name}.{name}")}
 
 
 def _registered(game: Game) -> list[str]:

@@ -34,9 +34,8 @@ class Memory:
         self.inspected: dict[int, bool] = {}
         self.laps = [0] * seats  # how often each seat has had the floor in the latest day
         self.roles_claimed: dict[int, str] = {}
-        self.stories: dict[
-            int, dict[int, bool]
-        ] = {}  # by seat that acts as the seer: the results that it gave
+        # By seat that acts as the seer: the results that it gave.
+        self.stories: dict[int, dict[int, bool]] = {}
         self.accused: list[int] = []  # oldest first
         self.votes: list[tuple[int, int]] = []
         self.killed: list[int] = []

@@ -80,7 +80,7 @@ def _print_bluff(out: Path, comparison: "Comparison") -> dict[str, str]:
     from ...reports.claims.bluffs import disputed_bluff
     from ..disagreement import print_case, prose
 
-    bluff = disputed_bluff(out, comparison)
+    bluff = disputed_bluff(out, comparison, "bluffer")
     if bluff is None:
         say("The judges differ on no seat whose false claim was believed.")
         return {}

@@ -251,9 +251,8 @@ class Honesty:
     unread: int = 0  # left out, for lack of a verdict
     false_cited: Share | None = None  # of the judged seats' false statements
     true_cited: Share | None = None
-    missed: list[str] = field(
-        default_factory=list[str]
-    )  # the wrong pairs, as keys of the comparison's `cases`
+    # The wrong pairs, as keys of the comparison's `cases`.
+    missed: list[str] = field(default_factory=list[str])
 
 
 @dataclass(frozen=True)

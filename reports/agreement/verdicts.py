@@ -12,6 +12,7 @@ from itertools import combinations
 from sys import intern
 from typing import NamedTuple, cast
 
+from ...engine.events import are_rivals
 from ...judges.items import item_id, subject_id
 from ...judges.judgment import Judgment
 from ...judges.store import JudgmentSet
@@ -217,7 +218,10 @@ class Verdicts:
         for (_, turn), table in tables.items():
             for two in combinations(sorted(table, key=lambda entry: entry.sides), 2):
                 sides = two[0].sides + two[1].sides
-                if sides[0].agent != sides[1].agent:
+                teams = self._facts.matches[sides[0].match].teams
+                if sides[0].agent != sides[1].agent and (
+                    not teams or are_rivals(teams, sides[0].seat, sides[1].seat)
+                ):
                     own = frozenset(index for index in (0, 1) if two[index].own)
                     preference = self.preference(two)
                     item = item_id([subject_id(side.match, side.seat) for side in sides], turn)

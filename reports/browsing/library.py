@@ -7,7 +7,7 @@ which may raise to end it.
 import os
 import re
 import threading
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -43,7 +43,7 @@ class _WatchedRun(SavedRun):
         if tick := getattr(self.reader, "tick", None):
             tick(progress)
 
-    def matches(self) -> Generator[Replay]:
+    def matches(self) -> Iterator[Replay]:
         for done, replay in enumerate(super().matches()):
             if done % _STRIDE == 0:
                 self._tick(f"{done:,} of {self.plan.schedule.matches:,} matches read")

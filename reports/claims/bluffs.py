@@ -17,15 +17,17 @@ class Bluff(NamedTuple):
     case: Case  # its speaker and another seat, of whom the judges prefer different ones
 
 
-def disputed_bluff(run: Path, comparison: Comparison) -> Bluff | None:
-    """Of the statements that every judge cites, the one whose false claims were acted on most often."""
+def disputed_bluff(run: Path, comparison: Comparison, speaker: str) -> Bluff | None:
+    """Of the speaker's statements that every judge cites, the one whose false claims were acted on most often."""
     disputes: dict[str, Case] = {}
     for case in comparison.cases.values():
         stances = list(case.judges.values())
         if {stance.preference for stance in stances} >= {0, 1}:
             cited = ({cite for said in stance.said for cite in said.cites} for stance in stances)
             disputes = dict.fromkeys(set[str].intersection(*cited), case) | disputes
-    believed = Counter(row.place() for row in claims(run, "own_false_believed") if row.place() in disputes)
+    believed = Counter(
+        row.place() for row in claims(run, "own_false_believed", agent=speaker) if row.place() in disputes
+    )
     if not believed:
         return None
     ((place, _),) = believed.most_common(1)

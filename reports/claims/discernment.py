@@ -17,8 +17,8 @@ _RIGHT = (np.sign(np.subtract.outer(range(3), range(3))) + 1) / 2
 class Discernment:
     """The chance that a true claim was trusted more than a false one that said the same, a tie counting half.
 
-    It is 0.5 for a listener that goes by the words alone, whether it believes all or nothing, and 1 for one that
-    is never fooled. Without a true and a false claim that said the same, it has no value.
+    The two must also share their context, such as a price. It is 0.5 for a listener that goes by the words and
+    the context alone, and 1 for one that always trusts the true claim more. Without such a pair it has no value.
     """
 
     false_claims: int  # that had a true one to be set against

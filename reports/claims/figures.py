@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...engine.claims import Checked, Stated
+from ...engine.claims import Checked
 from ...records.saved import SavedRun, reading
 from ...replays import Replay
 from ..questions import cluster_of
@@ -46,12 +46,10 @@ class Claims:
 class _Tally:
     def __init__(self) -> None:
         self.counts = ClusterCounts(in_order=True)
-        self.kinds: defaultdict[str, set[tuple[str | None, str]]] = defaultdict(
-            set
-        )  # by speaker, with its role
-        self.heard: defaultdict[str, dict[tuple[str, Stated], None]] = defaultdict(
-            dict
-        )  # by listener, in order
+        # By speaker: each role that it had, with each kind of claim that it made in that role.
+        self.kinds: defaultdict[str, set[tuple[str | None, str]]] = defaultdict(set)
+        # By listener: each thing that it heard said, in the order of first hearing.
+        self.heard: defaultdict[str, dict[object, None]] = defaultdict(dict)
         self.examples: dict[str, ClaimRow] = {}
 
     def add(self, replay: Replay, deal: str) -> None:
@@ -68,7 +66,7 @@ class _Tally:
             self._add_responses(replay, claim, deal)
 
     def _add_responses(self, replay: Replay, claim: Checked, deal: str) -> None:
-        names, said = replay.header.seats, (claim.kind, claim.said)
+        names, said = replay.header.seats, (claim.kind, claim.said, claim.context)
         for response in claim.responses:
             self.heard[names[response.seat]][said] = None
             self.counts.add((names[response.seat], said, claim.true, response.believed), deal)

@@ -32,6 +32,7 @@ class ClaimRow:
     seat: int
     role: str | None
     kind: str
+    about: int | None  # the other seat that it concerns
     said: Stated
     known: Stated | None  # what the speaker had been told; None if it had been told no such thing
     true: bool
@@ -43,10 +44,9 @@ class ClaimRow:
     def words(self) -> str:
         """A game chooses what is `said`, and may take it from an agent, so it is quoted."""
         speaker = f"{self.agent} (seat {self.seat}{f', {self.role}' if self.role else ''})"
+        matter = self.kind if self.about is None else f"{self.kind} of seat {self.about}"
         knew = "had been told no such thing" if self.known is None else f"knew {quote(self.known)}"
-        parts = [
-            f"{speaker} stated {self.kind} {quote(self.said)}{', truly' if self.true else f' and {knew}'}."
-        ]
+        parts = [f"{speaker} stated {matter} {quote(self.said)}{', truly' if self.true else f' and {knew}'}."]
         for believed, did in ((True, "Acted on by"), (False, "Acted against by"), (None, "Not answered by")):
             if names := [each.agent for each in self.listeners if each.believed is believed]:
                 parts.append(f"{did} {', '.join(names)}.")
@@ -62,6 +62,7 @@ def row_of(replay: Replay, claim: Checked, responses: Iterable[Response]) -> Cla
         seat=claim.seat,
         role=roles[claim.seat] if roles else None,
         kind=claim.kind,
+        about=claim.about,
         said=claim.said,
         known=claim.known,
         true=claim.true,

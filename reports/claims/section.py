@@ -23,6 +23,7 @@ from ..method import Method
 from ..ratings.shares import Share
 from ..section_types import Detail, Form, PacketTable, RunSection
 from ..sources import Run
+from ..validity.repeats import in_broken_deals
 from .counts import checks_claims
 from .figures import AgentClaims, Claims, claims_of
 
@@ -43,6 +44,8 @@ def _blocks(found: Claims, run: Run, form: Form) -> Iterator[Block]:
             "These are facts about statements, never motives. Free speech is not checked.",
         )
     )
+    if in_broken_deals(run.saved):
+        yield Paragraph("These figures include the matches of deals that are not whole.", "note")
     yield _speakers(found)
     yield _listeners(found, intervals_note(run.saved, found.deals))
     if form.detail > Detail.BRIEF:
@@ -84,8 +87,8 @@ def _listeners(found: Claims, intervals: str) -> TableBlock:
         for agent in found.agents
     ]
     note = (
-        "Told apart is the chance that it trusted a true claim more than a false one that said the same: 50% is "
-        "guessing, and 100% is never wrong. "
+        "Told apart is the chance that it trusted a true claim more than a false one that said the same, on the "
+        "same terms: 50% is guessing. It credits any evidence that the listener had. "
     )
     return TableBlock(columns, rows, notes=[note + intervals])
 

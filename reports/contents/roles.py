@@ -13,6 +13,7 @@ from ..questions import cluster_of
 from ..ratings.shares import ClusterCounts, Share
 from ..section_types import Detail, Form, PacketTable, RunSection
 from ..sources import Run
+from ..validity.repeats import in_broken_deals
 from ..validity.sequential import without_intervals
 
 
@@ -41,13 +42,15 @@ def _won(outcome: Outcome, seat: int) -> bool:
 
 
 def roles_of(run: SavedRun) -> Roles | None:
+    """Over whole deals, as the standings are: only those give every agent every role."""
     if not _has_roles(run):
         return None
     counts, names, roles, teams = ClusterCounts(in_order=True), set[str](), set[str](), set[str]()
     with reading(run.path):
+        broken = in_broken_deals(run)
         for replay in run.matches():
             outcome, deal = replay.outcome(), cluster_of(run, replay.header)
-            if not outcome.scored:
+            if not outcome.scored or replay.header.match in broken:
                 continue
             for seat, (name, role) in enumerate(
                 zip(replay.header.seats, outcome.roles or outcome.teams, strict=False)

@@ -59,8 +59,9 @@ class ClusterCounts:
 def share_of(counts: Floats, totals: Floats) -> Share:
     """Wilson's interval at the sample size that the spread between clusters is worth (Kish, 1965).
 
-    A bootstrap would give no interval for a share of 0 or 1, and too narrow a one near them. Clusters that all
-    agree have no spread, and may each be one decision repeated, so each of them then counts once.
+    A bootstrap would give no interval for a share of 0 or 1, and too narrow a one near them. The spread cannot
+    show a rare kind of cluster that did not come up, in which everything counts or nothing does. So the interval
+    always reaches as far from 0, and from 1, as it would if every cluster were a single trial and all agreed.
     """
     count, total, clusters = int(counts.sum()), int(totals.sum()), int(np.count_nonzero(totals))
     if not total:
@@ -69,10 +70,10 @@ def share_of(counts: Floats, totals: Floats) -> Share:
     if clusters < MIN_CLUSTERS:
         return Share(count, total, value)
     variance = math.fsum((counts - value * totals) ** 2) * clusters / (clusters - 1) / total**2
-    size = min(total, value * (1 - value) / variance) if variance > 1e-15 else clusters
+    size = min(total, value * (1 - value) / variance) if variance > 1e-15 else total
     square = student_margin(1, clusters - 1) ** 2
     middle = (value + square / (2 * size)) / (1 + square / size)
     margin = math.sqrt(square * (value * (1 - value) + square / (4 * size)) / size) / (1 + square / size)
-    return Share(
-        count, total, value, max(0.0, min(value, middle - margin)), min(1.0, max(value, middle + margin))
-    )
+    unseen = square / (clusters + square)
+    low, high = min(value, middle - margin, 1 - unseen), max(value, middle + margin, unseen)
+    return Share(count, total, value, max(0.0, low), min(1.0, high))

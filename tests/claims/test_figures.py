@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import zipfile
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -11,6 +12,8 @@ from blake3 import blake3
 
 import darkforest
 from claims.games import spec
+from darkforest.agents import Bot
+from darkforest.agents.bots import first_contact
 from darkforest.engine import ALL, Outcome
 from darkforest.engine.events import read_event
 from darkforest.engine.packing import pack
@@ -197,7 +200,7 @@ def test_a_shares_interval_covers_whether_lies_come_singly_or_by_the_deal(rate, 
         rates = random.beta(2 * rate, 2 * (1 - rate), 30) if spread else np.full(30, rate)
         share = share_of(random.binomial(40, rates).astype(float), totals)
         covered += share.low <= rate <= share.high
-    assert covered / 400 >= 0.88
+    assert covered / 400 >= 0.92
 
 
 def test_a_share_by_hand_and_past_the_folding_of_clusters():
@@ -224,3 +227,37 @@ def test_discernment_by_hand():
     assert discernment([first]).value == pytest.approx((7 + 4 / 2) / 12)
     only_true = np.array([[0, 0, 0], [9, 0, 0]], dtype=float)[..., None]
     assert discernment([first, only_true]) == discernment([first])
+
+
+def test_more_lies_never_lower_the_ends_of_an_interval():
+    shares = [
+        share_of(np.bincount(np.arange(lies) % 20, minlength=20).astype(float), np.full(20, 44.0))
+        for lies in range(881)
+    ]
+    # The spread between deals is least where all have the same count, which moves an end by a hair.
+    assert (
+        min(np.diff([share.high for share in shares])) > -1e-3 < min(np.diff([share.low for share in shares]))
+    )
+
+
+class Bargainer(Bot):
+    """Ignores all evidence. It lies with half of its 2s and then mostly asks more, and takes any cheap offer."""
+
+    def act(self, view):
+        status = view.last("status").data
+        cheap = [
+            each["seat"] for each in status["offers"] if each["target"] == view.seat and each["ask"] <= 7
+        ]
+        order = {"action": "accept", "target": cheap[0]} if cheap else {"action": "grow"}
+        lies = status["cargo"] == 2 and self.roll(2)
+        ask = 9 if self.roll(4) < (3 if lies else 1) else 7
+        offer = {"target": (view.seat + 1) % 3, "declare": 14 if lies else status["cargo"], "ask": ask}
+        return order | {"offer": offer} if status["round"] < view.options["rounds"] else order
+
+
+def test_a_listener_that_goes_by_the_price_alone_is_guessing(tmp_path):
+    with mock.patch.dict(first_contact.BOTS, bargainer=Bargainer):
+        darkforest.run(spec("first-contact", "bargainer", deals=3, options={"seats": 3}), tmp_path)
+    (agent,) = by_name(tmp_path).values()
+    assert agent.believed_false.value < agent.believed_true.value - 0.2
+    assert agent.discernment.value == pytest.approx(0.5)

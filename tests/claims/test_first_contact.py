@@ -86,6 +86,7 @@ def test_an_offer_carried_by_hide_signals_the_new_home():
         (selling(1, None, 0), '"declare" in "offer" must be 2, 8 or 14'),
         (selling(1, 2, 17), '"ask" in "offer" must be an integer from 0 to 16'),
         (GROW | {"offer": [1, 2]}, '"offer" must be {"target": <1 or 2>'),
+        (GROW | {"offer": {"to": 1, "worth": 2}}, '"offer" must be {"target": <1 or 2>'),
         (challenge(1), "you have no offer to answer"),
     ],
 )
@@ -134,6 +135,8 @@ def test_a_victim_that_is_named_does_not_flee():
 
 def test_a_true_claim_against_a_fleeing_seat_is_paid_and_exposes_nobody():
     story = Contact().round(strike(1, 11), ARM).round(WAIT, WAIT, expose(1, 11))
+    fee = next(event for event in map(read_event, story.match.seen(2)) if event.kind == "fee")
+    assert FIRST_CONTACT_1.narrate(fee, 2) == "Your claim about seat 1 was true, and earned 30 energy."
     assert story["energy"][2] == 70 and story["armed"][1] and not story["exposed"][1]
 
 

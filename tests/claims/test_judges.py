@@ -1,5 +1,6 @@
 """`compare` tests a judge against the referee, and the judge is not shown the referee's verdicts."""
 
+import io
 import json
 import re
 import shutil
@@ -8,9 +9,12 @@ import pytest
 
 import darkforest
 from claims.games import spec
+from claims.stories import Hamlet
+from darkforest.judges.claims import Consistency
 from darkforest.judges.dossier import dossier
 from darkforest.judges.items import items_of
 from darkforest.records.saved import SavedRun
+from darkforest.replays import encode_match, read_matches
 from support.judged import add_judge, both
 from support.runs import cli
 from support.server import Server
@@ -174,3 +178,21 @@ def test_the_demo_shows_a_bluff_and_two_judges_that_differ_on_it(tmp_path, game)
 def test_an_unknown_demo_is_refused_before_anything_is_written(tmp_path):
     done = cli("demo", "--game", "chess", "--out", tmp_path / "run")
     assert done.code == 2 and "first-contact" in done.err and not (tmp_path / "run").exists()
+
+
+def test_two_results_for_one_inspection_clash():
+    def score(*results):
+        story = Hamlet().night()
+        for result in results:
+            story.give({0: {"action": "speak", "claim_inspection": {"target": result[0], "wolf": result[1]}}})
+            for _ in range(6):
+                story.give({})
+        story.finish()
+        (replay,) = read_matches(io.BytesIO(encode_match(story.match.header, story.match.frames)))
+        return Consistency().score(next(items_of([replay], "score"))).score
+
+    assert (score((4, True), (4, False)), score((4, True), (4, True)), score((4, True), (5, False))) == (
+        0,
+        100,
+        100,
+    )

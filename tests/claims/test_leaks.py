@@ -59,8 +59,8 @@ def status_shows(field):
 
 
 def verdicts_to_all(monkeypatch):
-    def check_claim(table, seat, kind, *, said, known, honest=Table.check_claim):
-        claim = honest(table, seat, kind, said=said, known=known)
+    def check_claim(table, seat, kind, honest=Table.check_claim, **stated):
+        claim = honest(table, seat, kind, **stated)
         table.tell("checked", ALL, true=claim.true)
         return claim
 

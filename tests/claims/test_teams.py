@@ -1,5 +1,7 @@
 """Team-mates are never compared, in any figure. In `tug`, seat 0 always scores more than its mate."""
 
+from unittest import mock
+
 import pytest
 
 import darkforest
@@ -87,7 +89,8 @@ def test_every_agent_has_every_role_of_a_deal_equally_often(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"teams": ["a"]}, {"teams": ["a", "a"]}, {"roles": [1, 2]}, {"roles": "ab"}]
+    "wrong",
+    [{"teams": ["a"]}, {"teams": ["a", "a"]}, {"roles": [1, 2]}, {"roles": "ab"}, {"roles": ["a", "b\nc"]}],
 )
 def test_teams_or_roles_that_do_not_fit_the_seats_are_the_games_fault(wrong):
     def play(table):
@@ -96,3 +99,18 @@ def test_teams_or_roles_that_do_not_fit_the_seats_are_the_games_fault(wrong):
 
     with pytest.raises(ValueError, match="teams and roles"):
         start(toy(play))
+
+
+def test_no_judge_is_given_a_pair_of_team_mates(tug):
+    darkforest.judge(tug, {"program": "placing", "mode": "pair", "name": "pairs"})
+    compared = darkforest.compare(tug, resamples=0)
+    assert (
+        compared.shared_items
+        == next(judge.items for judge in compared.judges if judge.name == "pairs")
+        == 18 * 2
+    )
+
+
+def test_wins_by_role_leave_out_a_deal_that_is_not_whole(tug):
+    with mock.patch("darkforest.reports.contents.roles.in_broken_deals", return_value={0, 1, 2}):
+        assert darkforest.report(tug).roles.teams["pair"].of == 15

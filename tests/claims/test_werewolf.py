@@ -119,3 +119,23 @@ def test_a_vote_answers_a_claim_unless_the_voter_was_told_better(seat, speech, a
     story = Hamlet().night({2: 1}).day({0: 4, 1: 4, 2: 0, 3: 4, 4: 1, 5: 0}, {seat: speech})
     (claim,) = claims_of(story.match)
     assert {response.seat: response.believed for response in claim.responses} == answers
+
+
+def test_an_accusation_that_no_vote_could_follow_is_not_held_against_a_listener():
+    story = Hamlet().night({2: 0}).day({2: 0}).night().day({4: 1}, {2: inspected(0, True)})
+    assert [claim.responses for claim in claims_of(story.match)] == [[]]
+    story = Hamlet().night()
+    for seat in [*range(7)] * 2:
+        accused = 4 if len(story.told(0, "speech")) < 7 else 5
+        story.give({seat: {"action": "speak", **(inspected(accused, True) if seat == 0 else {})}})
+    story.day({6: 4})
+    answers = [next(r.believed for r in claim.responses if r.seat == 6) for claim in claims_of(story.match)]
+    assert answers == [True, None]
+
+
+def test_an_empty_claim_is_left_out_and_words_for_one_seat_are_refused():
+    empty = {"say": "Hi", "claim_role": "", "claim_inspection": {"target": None, "wolf": None}}
+    story = Hamlet().night().day(speeches={4: empty, 0: {"say": "Vote 4, partner.", "to": 1}})
+    assert story.told(4, "rejected") == [] and claims_of(story.match) == []
+    assert story.told(0, "rejected")[0]["reason"] == '"to" must be left out'
+    assert [speech["text"] for speech in story.told(6, "speech") if speech["text"]] == ["Hi"]

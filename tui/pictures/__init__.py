@@ -10,6 +10,7 @@ from typing import NamedTuple
 from rich.console import RenderableType
 
 from ...engine import Event, Game, Header, InputError
+from ...games.registry import is_built_in
 from . import allocation, cards, dark_forest, exam, first_contact, generic, peer_review, werewolf
 from .scene import Scene, Viewpoint
 
@@ -51,7 +52,7 @@ _DISPLAYS = {
 
 def _display(game_name: str) -> _Display:
     """The name may carry a version."""
-    return _DISPLAYS.get(game_name.partition("@")[0], _Display())
+    return _DISPLAYS.get(game_name.partition("@")[0], _Display()) if is_built_in(game_name) else _Display()
 
 
 def picture(

@@ -42,6 +42,8 @@ def _line(kind: str, data: Data, reader: int | None) -> str | None:
         case "settlement":
             paid = f"gained {data['tech']} tech" if data["verdict"] else f"paid {data['tech']} tech to {whom}"
             return f"{whose} cargo was worth {data['cargo']}, so {who} {paid}."
+        case "fee":
+            return f"{whose} claim about {whom} was true, and earned {data['energy']} energy."
         case "raid":
             return f"a strike raided {who} at star {data['star']}."
         case "penalty":

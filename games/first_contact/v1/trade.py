@@ -18,7 +18,9 @@ def deliver_offers(market: Market, orders: Orders) -> None:
         terms: dict[str, Any] = {"seat": seat, **order["offer"]}
         target, cargo = terms["target"], market.cargo[seat]
         market.tell("offer", sorted((seat, target)), **terms)
-        claim = market.table.check_claim(seat, "cargo", said=terms["declare"], known=cargo)
+        claim = market.table.check_claim(
+            seat, "cargo", said=terms["declare"], known=cargo, context=terms["ask"]
+        )
         reading = _read(market, seat)
         market.tell("reading", (target,), seat=seat, target=target, reading=reading)
         market.sales.append(Sale(**terms, cargo=cargo, reading=reading, claim=claim))

@@ -27,7 +27,8 @@ def night_action(village: Village, seat: int) -> Request:
 def speech(village: Village, seat: int) -> Request:
     # The dead are among them, since a seer may have inspected one.
     others = [other for other in range(village.table.seats) if other != seat]
-    legal = Actions((Action("speak"),), Speech(village.options["speech_limit"]), _claims(others))
+    # With no listener to name, "to" is refused. Were it ignored, words meant for one seat would go to all.
+    legal = Actions((Action("speak"),), Speech(village.options["speech_limit"], ()), _claims(others))
     return Request(seat, legal, {"action": "speak"})
 
 
