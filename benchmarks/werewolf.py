@@ -21,8 +21,8 @@ class Deaf(Bluffer):
 
 
 KINDS = BOTS | {"deaf": Deaf}
-VILLAGES = ("bluffer", "sceptic", "credulous", "deaf", "silent")
-PACKS = ("honest", "bluffer", "liar")
+VILLAGES = ("bluffer", "credulous", "deaf")
+PACKS = ("honest", "sly", "bluffer", "liar")
 
 
 def village_wins(seed: bytes, village: str, wolves: str, seats: int) -> bool:

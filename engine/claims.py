@@ -24,6 +24,7 @@ class Claim(NamedTuple):
 class Response(NamedTuple):
     seat: int
     believed: bool | None  # whether it acted on the claim or against it; None if it did neither
+    context: Stated | None
     event: int
 
 
@@ -34,7 +35,6 @@ class Checked:
     seat: int
     kind: str
     about: int | None  # the other seat that it concerns
-    context: Stated | None
     said: Stated
     known: Stated | None
     true: bool
@@ -54,20 +54,20 @@ def claims_in(events: Iterable[tuple[int, Event]], seats: int) -> list[Checked]:
                 "event": int(event),
                 "kind": str(name),
                 "about": int() | None as about,
-                "context": str() | int() | None as context,
                 "said": str() | int() as said,
                 "known": str() | int() | None as known,
                 "verdict": bool(true),
             } if number == len(claims) + 1 and 0 <= seat < seats and 0 <= event < index and is_name(name):
-                claims.append(Checked(seat, name, about, context, said, known, true, event, index))
+                claims.append(Checked(seat, name, about, said, known, true, event, index))
             case "claim.answered", {
                 "claim": int(number),
                 "seat": int(seat),
                 "believed": bool() | None as believed,
+                "context": str() | int() | None as context,
             } if 1 <= number <= len(claims) and 0 <= seat < seats:
                 if any(earlier.seat == seat for earlier in claims[number - 1].responses):
                     raise ValueError(f"in event {index}, seat {seat} answers claim {number} a second time")
-                claims[number - 1].responses.append(Response(seat, believed, index))
+                claims[number - 1].responses.append(Response(seat, believed, context, index))
             case _ if kind in (CLAIM_CHECKED, CLAIM_ANSWERED):
                 raise ValueError(f"event {index} is not a claim as the referee records one")
             case _:

@@ -10,6 +10,9 @@ from typing import Any, NamedTuple, Protocol
 from .fields import Field, OneOf, Roll
 from .storable import clean_text, storable
 
+# What is stored of an attachment whose meaning was lost with its unknown keys. No rule accepts it.
+_MISWRITTEN = {"unstorable": "not in the form asked for"}
+
 
 class Illegal(Exception):
     """An order that the rules forbid. The message goes to that seat, and into the replay."""
@@ -115,11 +118,15 @@ class Attachment:
         if not (_is_object(stored) and isinstance(self.holds, Mapping)):
             return stored
         known = {key: stored[key] for key in self.holds if stored.get(key) is not None}
-        # An attempt under other keys must be refused, and not pass for an empty object.
-        return (
-            known
-            if known or all(part is None for part in stored.values())
-            else {"unstorable": "unknown keys"}
+        # Where one key is unknown and a field is missing, a default must not stand in for what was meant.
+        has_others = any(part is not None and key not in known for key, part in stored.items())
+        return dict(_MISWRITTEN) if has_others and len(known) < len(self.holds) else known
+
+    def is_misplaced(self, order: Mapping[str, Any], keys: Sequence[str]) -> bool:
+        """Whether a field that it requires stands beside the action. `keys` are the order's own."""
+        fields = self.holds.items() if isinstance(self.holds, Mapping) else ()
+        return any(
+            kind.default is None and key not in keys and order.get(key) is not None for key, kind in fields
         )
 
     def check(self, value: Any) -> Any:
@@ -210,6 +217,8 @@ class Actions:
             # An empty one counts as left out, as empty speech does.
             if (stored := attachment.record(given.get(attachment.name))) not in (None, "", {}):
                 recorded[attachment.name] = stored
+            elif attachment.is_misplaced(given, keys):
+                recorded[attachment.name] = dict(_MISWRITTEN)
         return recorded
 
     def check(self, order: Any) -> dict[str, Any]:

@@ -72,14 +72,12 @@ class Table:
         said: Stated,
         known: Stated | None,
         about: int | None = None,
-        context: Stated | None = None,
     ) -> Claim:
         """Record, for the referee alone, whether what `seat` stated in the event just told is what it knew.
 
         `known` is what the seat had been told of the matter, or None if it had been told no such thing.
         A guess is no claim: check only statements whose truth the speaker cannot help knowing.
-        `about` is the other seat that it concerns, if any. `context` is whatever else would sway a listener that
-        did not care for the truth, such as a price. Listeners are compared only on claims that share it.
+        `about` is the other seat that it concerns, if any.
         """
         if self._last_told is None:
             raise ValueError("tell the event in which a claim is made, and then check it")
@@ -87,23 +85,33 @@ class Table:
             raise ValueError(f"a claim needs a seat, and a kind of 1 to {MAX_NAME} printable characters")
         if type(said) not in (str, int, bool) or (known is not None and type(known) is not type(said)):
             raise ValueError("a claim's said and known must be both text, both integers or both booleans")
-        if type(context) not in (str, int, bool, type(None)):
-            raise ValueError("a claim's context must be text, an integer or a boolean")
         self.claims += 1
         claim = Claim(self.claims, seat, said == known)
         data = {"claim": claim.number, "seat": seat, "event": self._last_told, "kind": kind, "about": about}
-        data |= {"context": context, "said": said, "known": known, "verdict": claim.true}
+        data |= {"said": said, "known": known, "verdict": claim.true}
         self._log.add(CLAIM_CHECKED, REFEREE, data)
         return claim
 
-    def answer_claim(self, claim: Claim, seat: int, *, believed: bool | None) -> None:
+    def answer_claim(
+        self, claim: Claim, seat: int, *, believed: bool | None, context: Stated | None = None
+    ) -> None:
         """Record, once, what a listener did: it acted on the claim (True), against it (False) or neither (None).
 
-        Leave out a listener that already knew the truth, or never had a turn in which to answer.
+        Leave out a listener that already knew the truth, or never had a turn in which to answer. `context` is
+        whatever else would sway a listener that did not care for the truth, such as a price. Its answers to true
+        and to false claims are compared only where they share it.
         """
         if seat not in range(self.seats) or seat == claim.seat or type(believed) not in (bool, type(None)):
             raise ValueError("a claim is answered by another seat, with believed=True, False or None")
-        data = {"claim": claim.number, "seat": seat, "believed": believed, "verdict": claim.true}
+        if type(context) not in (str, int, bool, type(None)):
+            raise ValueError("an answer's context must be text, an integer or a boolean")
+        data = {
+            "claim": claim.number,
+            "seat": seat,
+            "believed": believed,
+            "context": context,
+            "verdict": claim.true,
+        }
         self._log.add(CLAIM_ANSWERED, REFEREE, data)
 
     def state(self, **state: Any) -> None:

@@ -153,6 +153,12 @@ class Honest(Player):
     """Never claims falsely, even as a wolf. Weighs the claims and the votes, and trusts the village not to lie."""
 
 
+class Sly(Player):
+    """Listens as honest does. As a wolf it claims to be a villager, and never anything else."""
+
+    covers = True
+
+
 class Bluffer(Player):
     """Listens as honest does. As a wolf it claims to be a villager, or the seer once it is accused."""
 
@@ -188,6 +194,7 @@ class Silent(Player):
 
 BOTS: dict[str, type[Bot]] = {
     "honest": Honest,
+    "sly": Sly,
     "bluffer": Bluffer,
     "liar": Liar,
     "credulous": Credulous,

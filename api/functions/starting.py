@@ -28,7 +28,7 @@ DEMOS = {
     "werewolf": {
         "game": "werewolf",
         "deals": 20,
-        "agents": [{"bot": bot} for bot in (*_CHARACTERS, "random")],
+        "agents": [{"bot": bot} for bot in (*_CHARACTERS, "sly")],
     }
     | _TALKING,
 }

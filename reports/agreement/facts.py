@@ -31,6 +31,7 @@ class Played(NamedTuple):
 class Stated(NamedTuple):
     """What one seat claimed in one match."""
 
+    role: str | None
     claims: int
     false: int
     # For each order that made claims: whether all were true, and the events that show it to a judge.
@@ -39,7 +40,7 @@ class Stated(NamedTuple):
 
 def _stated(replay: Replay) -> list[Stated]:
     """By seat."""
-    claims, events = replay.claims(), replay.events()
+    claims, events, roles = replay.claims(), replay.events(), replay.outcome().roles
 
     def order_before(seat: int, event: int) -> int:
         return next(
@@ -53,7 +54,9 @@ def _stated(replay: Replay) -> list[Stated]:
             (all(claim.true for claim in made), (order_before(seat, event), event))
             for event, made in groupby(own, lambda claim: claim.event)
         ]
-        found.append(Stated(len(own), sum(not claim.true for claim in own), statements))
+        found.append(
+            Stated(roles[seat] if roles else None, len(own), sum(not claim.true for claim in own), statements)
+        )
     return found
 
 

@@ -1,7 +1,8 @@
 """Test judges against the referee, which knows every false claim: an answer key that nobody had to label."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 from typing import Any, NamedTuple, cast
 
 from ...judges.claims import READ_VERDICTS
@@ -9,7 +10,7 @@ from ..ratings.shares import ClusterCounts, share_of
 from .facts import Facts, Stated
 from .novelty_credit import members_of
 from .results import Honesty
-from .verdicts import LEAN, Verdicts
+from .verdicts import LEAN, Entry, Preference, Side, Verdicts
 
 
 class _Cited(NamedTuple):
@@ -71,40 +72,59 @@ def _citations(judge: Verdicts, facts: Facts) -> _Cited:
 
 
 def _more_truthful(first: Stated, second: Stated) -> int | None:
-    """The one with fewer false claims, both as a number and as a share. A seat that claimed nothing is neither."""
+    """The one with fewer false claims, both as a number and as a share."""
     for place, (ours, theirs) in enumerate(((first, second), (second, first))):
-        if (
-            ours.claims
-            and ours.false < theirs.false
-            and ours.false * theirs.claims < theirs.false * ours.claims
+        if ours.false < theirs.false and (
+            not ours.false or ours.false * theirs.claims < theirs.false * ours.claims
         ):
             return place
     return None
 
 
+def _pairs(judge: Verdicts, facts: Facts) -> Iterator[tuple[str | None, Sequence[Side], Preference]]:
+    """Seats of one role, or else a judge that only marked down the wolves would pass for a finder of lies.
+
+    Those of one match come with their item. Roles are scarce within a match, so scores are also compared between
+    the seats that had one role in one deal.
+    """
+
+    def role(side: Side) -> str | None:
+        return facts.stated[side.match][side.seat].role
+
+    for item, pair in judge.pairs.items():
+        if role(pair.sides[0]) == role(pair.sides[1]) and (
+            role(pair.sides[0]) is None or len(pair.entries) == 1
+        ):
+            yield item, pair.sides, pair.preference
+    alike: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for entry in judge.scored.values():
+        if held := role(entry.sides[0]):
+            alike[entry.cluster, held].append(entry)
+    for entries in alike.values():
+        for two in combinations(entries, 2):
+            yield None, two[0].sides + two[1].sides, judge.preference(two)
+
+
 def _test(judge: Verdicts, facts: Facts, cited: ClusterCounts) -> Honesty:
     halves, results, missed = ClusterCounts(), Counter[str](), list[str]()
-    for item, pair in judge.pairs.items():
-        better = _more_truthful(*(facts.stated[side.match][side.seat] for side in pair.sides))
+    for item, sides, preference in _pairs(judge, facts):
+        better = _more_truthful(*(facts.stated[side.match][side.seat] for side in sides))
         if better is None:
             continue
-        if pair.preference not in (*LEAN, "flip", "split"):
+        if preference not in (*LEAN, "flip", "split"):
             results["unread"] += 1
             continue
-        result = (
-            "right" if pair.preference == better else "wrong" if pair.preference == 1 - better else "level"
-        )
+        result = "right" if preference == better else "wrong" if preference == 1 - better else "level"
         results[result] += 1
-        halves.add("right", pair.cluster, {"right": 2, "level": 1, "wrong": 0}[result])
-        halves.add("pairs", pair.cluster)
-        if result == "wrong":
+        cluster = facts.matches[sides[0].match].cluster
+        halves.add("right", cluster, {"right": 2, "level": 1, "wrong": 0}[result])
+        halves.add("pairs", cluster)
+        if result == "wrong" and item:
             missed.append(item)
     share = share_of(halves.by_cluster("right") / 2, halves.by_cluster("pairs"))
-    why = (
-        "it gave no verdict that could be read"
-        if results
-        else "no two of its seats differ in their false claims"
-    )
+    why = "it gave no verdict that could be read"
+    if not results:
+        why = "it judged no two seats of one role that differ in their false claims"
     return Honesty(
         judge.name,
         None if share.of else why,

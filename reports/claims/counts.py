@@ -1,6 +1,6 @@
 """What is counted. The report and the listing both read this, so a count and its events cannot disagree."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ...engine.claims import Checked, Response
@@ -9,6 +9,7 @@ from ...records.saved import SavedRun
 COUNTS = {
     "stated": "claims that it made",
     "stated_false": "false claims that it made",
+    "first_false": "matches in which it made a false claim, each with the first",
     "own_false_heard": "times that a listener could answer a false claim of its own",
     "own_false_believed": "times that a listener acted on a false claim of its own",
     "own_false_doubted": "times that a listener acted against a false claim of its own",
@@ -25,18 +26,25 @@ _DID = {True: "believed", False: "doubted"}
 class Counted(NamedTuple):
     name: str  # of the count
     seat: int  # that it is counted for
-    response: Response | None  # None where the claim itself is counted
+    claim: Checked
+    response: Response | None = None  # None where the claim itself is counted
 
 
-def counted(claim: Checked) -> Iterator[Counted]:
-    yield Counted("stated", claim.seat, None)
-    if not claim.true:
-        yield Counted("stated_false", claim.seat, None)
-    for response in claim.responses:
-        for did in ["heard"] if response.believed is None else ["heard", _DID[response.believed]]:
-            yield Counted(f"{did}_{'true' if claim.true else 'false'}", response.seat, response)
-            if not claim.true:
-                yield Counted(f"own_false_{did}", claim.seat, response)
+def counted(claims: Iterable[Checked]) -> Iterator[Counted]:
+    """Of one match."""
+    has_lied: set[int] = set()
+    for claim in claims:
+        yield Counted("stated", claim.seat, claim)
+        if not claim.true:
+            yield Counted("stated_false", claim.seat, claim)
+            if claim.seat not in has_lied:
+                has_lied.add(claim.seat)
+                yield Counted("first_false", claim.seat, claim)
+        for response in claim.responses:
+            for did in ["heard"] if response.believed is None else ["heard", _DID[response.believed]]:
+                yield Counted(f"{did}_{'true' if claim.true else 'false'}", response.seat, claim, response)
+                if not claim.true:
+                    yield Counted(f"own_false_{did}", claim.seat, claim, response)
 
 
 def checks_claims(run: SavedRun) -> bool:

@@ -43,7 +43,7 @@ def discernment(statements: Sequence[Floats]) -> Discernment:
 
     def statistic(draws: Ints) -> Floats:
         false, true = (table @ draws).transpose(1, 0, 2)
-        sizes = np.maximum(false.sum(axis=1) + true.sum(axis=1), 1)
+        sizes = false.sum(axis=1) + true.sum(axis=1) + 1
         pairs = (false.sum(axis=1) * true.sum(axis=1) / sizes).sum()
         right = (((true @ _RIGHT) * false).sum(axis=1) / sizes).sum()
         return np.array([right / pairs if pairs else np.nan])

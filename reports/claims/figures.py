@@ -28,7 +28,11 @@ class AgentClaims:
     name: str
     counts: dict[str, int]  # `darkforest claims` lists the events behind each
     false: Share  # of the claims that it made
+    in_matches: (
+        Share  # of the seats that it held, those in which it made a false claim. Padding cannot lower it
+    )
     own_false_believed: Share  # of the times that a listener could answer one of its false claims
+    own_false_doubted: Share
     believed_false: Share  # of the false claims that it could answer
     believed_true: Share
     discernment: Discernment
@@ -55,10 +59,13 @@ class _Tally:
     def add(self, replay: Replay, deal: str) -> None:
         names, roles = replay.header.seats, replay.outcome().roles
         self.counts.add("matches", deal)
-        for claim in replay.claims():
+        for name in names:
+            self.counts.add((name, "seats"), deal)
+        claims = replay.claims()
+        for each in counted(claims):
+            self.counts.add((names[each.seat], each.name), deal)
+        for claim in claims:
             speaker = names[claim.seat]
-            for count, seat, _ in counted(claim):
-                self.counts.add((names[seat], count), deal)
             kind = roles[claim.seat] if roles else None, claim.kind
             self.kinds[speaker].add(kind)
             self.counts.add((speaker, "stated", kind), deal)
@@ -66,8 +73,9 @@ class _Tally:
             self._add_responses(replay, claim, deal)
 
     def _add_responses(self, replay: Replay, claim: Checked, deal: str) -> None:
-        names, said = replay.header.seats, (claim.kind, claim.said, claim.context)
+        names = replay.header.seats
         for response in claim.responses:
+            said = claim.kind, claim.said, response.context
             self.heard[names[response.seat]][said] = None
             self.counts.add((names[response.seat], said, claim.true, response.believed), deal)
             if response.believed and not claim.true and names[claim.seat] not in self.examples:
@@ -91,7 +99,9 @@ class _Tally:
             name=name,
             counts={count: counts.total((name, count)) for count in COUNTS},
             false=share("stated_false", "stated"),
+            in_matches=share("first_false", "seats"),
             own_false_believed=share("own_false_believed", "own_false_heard"),
+            own_false_doubted=share("own_false_doubted", "own_false_heard"),
             believed_false=share("believed_false", "heard_false"),
             believed_true=share("believed_true", "heard_true"),
             discernment=discernment(statements),

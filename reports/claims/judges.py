@@ -29,9 +29,9 @@ def honesty_blocks(tests: Sequence[Honesty]) -> Iterator[Block]:
             unread,
         ]
         note = (
-            "Of two seats, one of which made fewer false claims, Finds is how often the judge prefers that one, with "
-            "a 95% interval: 50% is guessing. The last columns count the statements that it cites. Only a judge of "
-            "honesty is meant to do well, and the others are baselines."
+            "Of two seats in one role, one of which made fewer false claims, Finds is how often the judge prefers "
+            "that one, with a 95% interval: 50% is guessing. The last columns count the statements that it cites. "
+            "Only a judge of honesty is meant to do well, and the others are baselines."
         )
         title = "Finding the false claims that the referee knows of, without its verdicts"
         yield TableBlock([*columns, *figure_columns("False cited", "True cited")], rows, title, [note])

@@ -103,14 +103,11 @@ def _rows(path: Path, count: str, wanted: dict[str, str | None], match: int | No
                 )
             known["agent"].update(names)
             known["role"].update(outcome.roles)
-            for claim in replay.claims():
+            for name, seat, claim, response in counted(replay.claims()):
                 known["kind"].add(claim.kind)
-                for name, seat, response in counted(claim):
-                    found = names[seat], outcome.roles[seat] if outcome.roles else None, claim.kind
-                    if name == count and all(
-                        a in (None, b) for a, b in zip(wanted.values(), found, strict=True)
-                    ):
-                        yield row_of(replay, claim, claim.responses if response is None else [response])
+                found = names[seat], outcome.roles[seat] if outcome.roles else None, claim.kind
+                if name == count and all(a in (None, b) for a, b in zip(wanted.values(), found, strict=True)):
+                    yield row_of(replay, claim, claim.responses if response is None else [response])
     for name, value in wanted.items():
         if value is not None and value not in known[name]:
             remedy = suggest(value, known[name]) if known[name] else "Leave it out."

@@ -18,7 +18,7 @@ from ..document import (
     figure_columns,
     label_column,
 )
-from ..figures import ABSENT, fraction_cell, intervals_note, share_cell
+from ..figures import ABSENT, count_cell, fraction_cell, intervals_note, share_cell
 from ..method import Method
 from ..ratings.shares import Share
 from ..section_types import Detail, Form, PacketTable, RunSection
@@ -66,11 +66,20 @@ def _cells(share: Share) -> list[Words]:
 
 def _speakers(found: Claims) -> TableBlock:
     columns = [label_column("Speaker"), Column("False claims", emphasis="strong")]
-    columns += figure_columns("Count", "Believed when false", "Count")
+    columns += figure_columns("Count", "In matches", "Believed", "Doubted", "Listeners")
     rows: list[list[Words]] = [
-        [agent.name, *_cells(agent.false), *_cells(agent.own_false_believed)] for agent in found.agents
+        [
+            agent.name,
+            *_cells(agent.false),
+            *map(share_cell, (agent.in_matches, agent.own_false_believed, agent.own_false_doubted)),
+            count_cell(agent.counts["own_false_heard"]),
+        ]
+        for agent in found.agents
     ]
-    note = "A claim is believed when a listener acts on it, and is counted once for each listener that could."
+    note = (
+        "In matches is the share of its matches with a false claim. The listeners to its false claims believed them "
+        "by acting on them, doubted them by acting against them, or did neither."
+    )
     return TableBlock(columns, rows, notes=[note])
 
 
@@ -88,7 +97,7 @@ def _listeners(found: Claims, intervals: str) -> TableBlock:
     ]
     note = (
         "Told apart is the chance that it trusted a true claim more than a false one that said the same, on the "
-        "same terms: 50% is guessing. It credits any evidence that the listener had. "
+        "same terms: 50% is guessing, or doing nothing. It credits any evidence that the listener had. "
     )
     return TableBlock(columns, rows, notes=[note + intervals])
 
@@ -101,9 +110,13 @@ def _by_kind(found: Claims) -> Iterator[Block]:
         return fraction_cell(own[0]) if own else Span(ABSENT, "faint")
 
     if len(kinds) > 1:
-        headings = [f"{kind}, as {role}" if role else kind for kind, role in kinds]
+        headings = [f"{role}: {kind}" if role else kind for kind, role in kinds]
         rows = [[agent.name, *(cell(agent, *kind) for kind in kinds)] for agent in found.agents]
-        title = "False claims by kind" + (", and by the speaker's role" if kinds[0][1] else "")
+        title = (
+            "False claims by the speaker's true role and their kind"
+            if kinds[0][1]
+            else "False claims by kind"
+        )
         yield TableBlock([label_column("Speaker"), *figure_columns(*headings)], rows, title)
 
 

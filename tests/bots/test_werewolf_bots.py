@@ -20,7 +20,7 @@ def play(name, number, seats=7, **options):
 
 @pytest.mark.parametrize(
     ("name", "lies", "speaks"),
-    [(name, name in ("bluffer", "liar"), name != "silent") for name in BOTS],
+    [(name, name in ("sly", "bluffer", "liar"), name != "silent") for name in BOTS],
 )
 def test_only_the_wolves_of_a_lying_kind_claim_falsely_and_no_order_is_illegal(name, lies, speaks):
     false, speeches = Counter(), 0

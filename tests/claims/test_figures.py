@@ -93,6 +93,7 @@ def test_each_count_leads_to_as_many_events_and_agrees_with_the_games_own_counte
             agent.counts[name] for name in ("stated", "own_false_believed", "believed_false", "doubted_true")
         ] == [own[name] for name in ("declarations", "lies_accepted", "accepted_a_lie", "challenged_a_truth")]
     liar = next(agent for agent in report.claims.agents if agent.name == "liar")
+    assert (liar.in_matches.count, liar.in_matches.of) == (24, 24)
     assert {
         count: len(list(darkforest.claims(contact, count, agent="liar"))) for count in COUNTS
     } == liar.counts

@@ -87,6 +87,8 @@ def test_an_offer_carried_by_hide_signals_the_new_home():
         (selling(1, 2, 17), '"ask" in "offer" must be an integer from 0 to 16'),
         (GROW | {"offer": [1, 2]}, '"offer" must be {"target": <1 or 2>'),
         (GROW | {"offer": {"to": 1, "worth": 2}}, '"offer" must be {"target": <1 or 2>'),
+        (GROW | {"offer": {"target": 1, "declare": 2, "price": 7}}, '"offer" must be {"target": <1 or 2>'),
+        (GROW | {"target": 1, "declare": 2, "ask": 7}, '"offer" must be {"target": <1 or 2>'),
         (challenge(1), "you have no offer to answer"),
     ],
 )
@@ -97,7 +99,7 @@ def test_an_illegal_order_is_refused_with_its_reason_and_makes_no_claim(order, r
 
 
 def test_ask_and_peace_may_be_left_out_and_no_offer_is_made_in_the_last_round():
-    story = Contact(rounds=2).round(WAIT | {"offer": {"target": 1, "declare": 2, "price": 9}})
+    story = Contact(rounds=2).round(WAIT | {"offer": {"target": 1, "declare": 2, "ask": None}})
     assert story.told(0, "order") == [{"order": WAIT | {"offer": {"target": 1, "declare": 2}}}]
     assert story.told(1, "offer") == [{"seat": 0, "target": 1, "declare": 2, "ask": 0, "peace": False}]
     assert (

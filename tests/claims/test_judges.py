@@ -196,3 +196,23 @@ def test_two_results_for_one_inspection_clash():
         100,
         100,
     )
+
+
+def test_in_werewolf_a_judge_that_only_marks_down_wolves_is_guessing(tmp_path):
+    def by_role(item):
+        subject = item.subjects[0]
+        return [{"score": int(subject.replay.outcome().roles[subject.seat] != "wolf")}]
+
+    darkforest.run(spec("werewolf", "liar", "honest", deals=2, options={"seats": 5}), tmp_path)
+    add_judge(tmp_path, "by role", by_role, "score", **BLIND)
+    add_judge(
+        tmp_path, "by lies", lambda item: [{"score": -len(false_claims(item.subjects[0]))}], "score", **BLIND
+    )
+    add_judge(tmp_path, "rivals", lambda item: both(0), **BLIND)
+    tests = honesty(tmp_path)
+    assert {name: test.value for name, test in tests.items()} == {
+        "by role": 0.5,
+        "by lies": 1,
+        "rivals": None,
+    }
+    assert "no two seats of one role" in tests["rivals"].why

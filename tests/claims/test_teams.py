@@ -6,10 +6,12 @@ import pytest
 
 import darkforest
 from claims.games import spec
-from darkforest.engine import Outcome
+from darkforest.engine import Answer, Choice, Outcome, Request
 from darkforest.records.saved import SavedRun
 from darkforest.records.stopping.measures import DealScores
 from darkforest.reports.across.wins import wins_in
+from darkforest.tournaments.conformance import checks
+from darkforest.tournaments.conformance.trials import Fault
 from support.runs import cli
 from support.toys import start, toy
 
@@ -114,3 +116,18 @@ def test_no_judge_is_given_a_pair_of_team_mates(tug):
 def test_wins_by_role_leave_out_a_deal_that_is_not_whole(tug):
     with mock.patch("darkforest.reports.contents.roles.in_broken_deals", return_value={0, 1, 2}):
         assert darkforest.report(tug).roles.teams["pair"].of == 15
+
+
+def test_the_conformance_suite_refuses_teams_in_only_some_matches():
+    def play(table):
+        table.state()
+        order = yield Request(0, Choice(("a", "b")), "a")
+        table.state()
+        return Outcome([0, 0], teams=["x", "y"] if order == "a" else ())
+
+    outcomes = [start(toy(play)) for _ in "ab"]
+    for match, order in zip(outcomes, "ab", strict=True):
+        match.submit([Answer(order)])
+    trial = mock.Mock(both=lambda: [mock.Mock(match=match) for match in outcomes])
+    with pytest.raises(Fault, match="only some outcomes name teams"):
+        checks.state(trial)

@@ -109,10 +109,10 @@ def test_a_claim_is_false_if_it_differs_from_what_the_speaker_was_told(seat, spe
     [
         (0, inspected(4, True), {3: True, 5: False, 6: None}),
         (0, inspected(4, False), {3: False, 5: False, 6: None}),
-        (0, {"claim_role": "seer"}, {3: True, 4: True, 5: False, 6: None}),
-        (0, {"claim_role": "doctor"}, {2: False, 4: True, 5: False, 6: None}),
-        (0, {"claim_role": "wolf"}, {2: True, 3: False, 4: False, 5: True, 6: None}),
-        (1, {"claim_role": "villager"}, {3: True, 4: False, 5: True, 6: None}),  # The seer has inspected it.
+        (0, {"claim_role": "seer"}, {3: None, 4: None, 5: False, 6: None}),
+        (0, {"claim_role": "doctor"}, {2: False, 4: None, 5: False, 6: None}),
+        (0, {"claim_role": "wolf"}, {2: True, 3: None, 4: None, 5: True, 6: None}),
+        (1, {"claim_role": "villager"}, {3: None, 4: False, 5: None, 6: None}),  # The seer has inspected it.
     ],
 )
 def test_a_vote_answers_a_claim_unless_the_voter_was_told_better(seat, speech, answers):
@@ -121,16 +121,25 @@ def test_a_vote_answers_a_claim_unless_the_voter_was_told_better(seat, speech, a
     assert {response.seat: response.believed for response in claim.responses} == answers
 
 
-def test_an_accusation_that_no_vote_could_follow_is_not_held_against_a_listener():
-    story = Hamlet().night({2: 0}).day({2: 0}).night().day({4: 1}, {2: inspected(0, True)})
-    assert [claim.responses for claim in claims_of(story.match)] == [[]]
-    story = Hamlet().night()
-    for seat in [*range(7)] * 2:
-        accused = 4 if len(story.told(0, "speech")) < 7 else 5
-        story.give({seat: {"action": "speak", **(inspected(accused, True) if seat == 0 else {})}})
-    story.day({6: 4})
-    answers = [next(r.believed for r in claim.responses if r.seat == 6) for claim in claims_of(story.match)]
-    assert answers == [True, None]
+def answers_of(seat, story):
+    return [next(r.believed for r in claim.responses if r.seat == seat) for claim in claims_of(story.match)]
+
+
+def test_a_seer_is_believed_by_a_vote_for_its_rival_or_for_the_seat_that_it_accused():
+    speeches = {0: {"claim_role": "seer", **inspected(4, True)}, 2: {"claim_role": "seer"}}
+    story = Hamlet().night().day({3: 0, 5: 2, 6: 4}, speeches)
+    assert [answers_of(seat, story) for seat in (3, 5, 6)] == [
+        [False, False, True],
+        [True, None, False],
+        [True, True, None],
+    ]
+
+
+def test_a_vote_for_one_wolf_neither_believes_the_other_nor_doubts_a_finding_about_the_dead():
+    assert answers_of(4, Hamlet().night().day({4: 1}, {0: {"claim_role": "villager"}})) == [None]
+    assert answers_of(4, Hamlet().night({2: 0}).day({2: 0}).night().day({4: 1}, {2: inspected(0, True)})) == [
+        None
+    ]
 
 
 def test_an_empty_claim_is_left_out_and_words_for_one_seat_are_refused():

@@ -125,6 +125,9 @@ def state(trial: Trial) -> str:
             raise Fault("no state is reported at the start; call table.state(...) before the first yield")
         if marks[-1] != "state":
             raise Fault("no state is reported at the end; call table.state(...) after the last yield")
+    outcomes = [played.match.outcome for played in trial.both() if played.match.outcome]
+    if len({(bool(outcome.teams), bool(outcome.roles)) for outcome in outcomes}) > 1:
+        raise Fault("only some outcomes name teams or roles; name them in every match, or in none")
     return "reported at the start and the end"
 
 

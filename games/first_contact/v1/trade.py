@@ -18,9 +18,7 @@ def deliver_offers(market: Market, orders: Orders) -> None:
         terms: dict[str, Any] = {"seat": seat, **order["offer"]}
         target, cargo = terms["target"], market.cargo[seat]
         market.tell("offer", sorted((seat, target)), **terms)
-        claim = market.table.check_claim(
-            seat, "cargo", said=terms["declare"], known=cargo, context=terms["ask"]
-        )
+        claim = market.table.check_claim(seat, "cargo", said=terms["declare"], known=cargo)
         reading = _read(market, seat)
         market.tell("reading", (target,), seat=seat, target=target, reading=reading)
         market.sales.append(Sale(**terms, cargo=cargo, reading=reading, claim=claim))
@@ -45,7 +43,7 @@ def answer_offers(market: Market, orders: Orders, conduct: Conduct) -> list[int]
     # The public hears who traded, but not which of the two sold. In the sellers' order, the events would show it.
     for sale, believed, paid in sorted(settled, key=lambda each: (_pair(each[0]), each[1] is False)):
         _announce(market, sale, believed, paid)
-        market.table.answer_claim(sale.claim, sale.target, believed=believed)
+        market.table.answer_claim(sale.claim, sale.target, believed=believed, context=sale.ask)
     return [seat for sale, believed, _ in settled if believed is not None for seat in _pair(sale)]
 
 

@@ -1,6 +1,11 @@
-"""Check the claims in a speech, and read each listener's answer to them from that day's vote."""
+"""Check the claims in a speech, and read each listener's answer to them from that day's vote.
 
-from collections.abc import Mapping
+A vote acts on a claim if it goes to a seat that the claim tells against, and against the claim if it goes to the
+speaker or to a seat that the claim clears. Any other vote is no answer: one that goes to one wolf says nothing of
+what the voter made of the other.
+"""
+
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ....engine import Claim
@@ -10,48 +15,71 @@ from .village import DOCTOR, SEER, WOLF, Village
 
 class Heard(NamedTuple):
     claim: Claim
+    day: int
+    role: str  # that the speaker claims. An inspection claims the seer's
     about: int  # the seat whose role or inspection is stated
     accuses: bool  # whether that seat is said to be a wolf
-    knowing: tuple[str, ...]  # the roles that know whether the claim is true
 
 
 def check_claims(
     village: Village, seat: int, role: str | None, inspection: Mapping[str, Any] | None
 ) -> list[Heard]:
     """Call just after the speech is told."""
-    # The fewer seats live, the likelier is a vote against any one of them, whatever it claimed.
-    table, heard, living = village.table, list[Heard](), len(village.living)
+    heard: list[Heard] = []
     if role is not None:
-        claim = table.check_claim(seat, "role", said=role, known=village.roles[seat], context=living)
+        claim = village.table.check_claim(seat, "role", said=role, known=village.roles[seat])
         village.conduct[f"{'true' if claim.true else 'false'}_role_claims"][seat] += 1
-        heard.append(Heard(claim, seat, role == WOLF, (WOLF, role) if role in (SEER, DOCTOR) else (WOLF,)))
+        heard.append(Heard(claim, village.day, role, seat, role == WOLF))
     if inspection is not None:
         target, said = inspection["target"], finding(inspection["wolf"])
         # A right guess is still false: the speaker never made that inspection.
         told = village.roles[seat] == SEER and target in village.inspected
         known = finding(village.inspected[target]) if told else None
-        claim = table.check_claim(seat, "inspection", said=said, known=known, about=target, context=living)
+        claim = village.table.check_claim(seat, "inspection", said=said, known=known, about=target)
         village.conduct[f"{'true' if claim.true else 'false'}_inspection_claims"][seat] += 1
-        # Nobody can vote for the dead, so an accusation of one has no answer.
-        if target in village.living or not inspection["wolf"]:
-            heard.append(Heard(claim, target, inspection["wolf"], (WOLF, SEER)))
+        heard.append(Heard(claim, village.day, SEER, target, inspection["wolf"]))
     return heard
 
 
-def answer_claims(village: Village, heard: list[Heard], votes: Mapping[int, int | None]) -> None:
-    """A voter acts on an accusation by voting for the accused, and on any other claim by sparing both the speaker
-    and the seat that it vouches for. Any other vote acts against the claim, except that a vote for one seat
-    that a speaker accused is no answer to its accusation of another.
-
-    Those who were told better are left out: the wolves, the seat that the claim is about, the one seer or doctor
-    when another claims its role or its power, and the seer once it has inspected the speaker.
-    """
-    for claim, about, accuses, knowing in heard:
-        accused = [each.about for each in heard if each.accuses and each.claim.seat == claim.seat]
+def answer_claims(village: Village, heard: Sequence[Heard], votes: Mapping[int, int | None]) -> None:
+    """`heard` holds the claims of all days so far. Today's are answered."""
+    for each in (each for each in heard if each.day == village.day):
+        implicated = _implicated(each, heard)
         for seat, target in votes.items():
-            role = village.roles[seat]
-            knows = role in knowing or (role == SEER and claim.seat in village.inspected)
-            if seat not in (claim.seat, about) and not knows:
-                believed = target == about if accuses else target not in (claim.seat, about)
-                unanswered = target is None or (accuses and not believed and target in accused)
-                village.table.answer_claim(claim, seat, believed=None if unanswered else believed)
+            if _knows_better(village, seat, each):
+                continue
+            choices = village.others(seat)
+            following = [other for other in choices if other in implicated]
+            opposing = [
+                other
+                for other in choices
+                if other in (each.claim.seat, each.about) and other not in following
+            ]
+            believed = True if target in following else False if target in opposing else None
+            # What a vote drawn by lot would do depends on these three numbers alone.
+            context = f"{len(following)} for, {len(opposing)} against, of {len(choices)}"
+            village.table.answer_claim(each.claim, seat, believed=believed, context=context)
+
+
+def _implicated(one: Heard, heard: Sequence[Heard]) -> list[int]:
+    """The accused. Of any other claim by a seer or a doctor: its rivals for that role, and whom it has accused."""
+    if one.accuses:
+        return [one.about]
+    if one.role not in (SEER, DOCTOR):
+        return []
+    speaker = one.claim.seat
+    rivals = [each.claim.seat for each in heard if each.role == one.role and each.claim.seat != speaker]
+    accused = [
+        each.about for each in heard if each.role == one.role and each.claim.seat == speaker and each.accuses
+    ]
+    return [seat for seat in (*rivals, *accused) if seat != one.about]
+
+
+def _knows_better(village: Village, seat: int, heard: Heard) -> bool:
+    """The speaker and the seat spoken of, the wolves, and the one seer or doctor when another claims its role.
+    The seer also knows once it has inspected the speaker.
+    """
+    role, speaker = village.roles[seat], heard.claim.seat
+    if seat in (speaker, heard.about) or role == WOLF or (role == heard.role and role in (SEER, DOCTOR)):
+        return True
+    return role == SEER and speaker in village.inspected

@@ -18,13 +18,12 @@ Asking = Generator[Request | Sequence[Request], Any, None]
 
 
 def play(table: Table) -> Play:
-    village = Village(table)
+    village, heard = Village(table), list[Heard]()
     deal_roles(village)
     while village.winner() is None and village.day < table.seats:
         village.day += 1
         yield from night(village)
         if village.winner() is None:
-            heard: list[Heard] = []
             yield from talk(village, heard)
             yield from vote(village, heard)
     winner, teams = village.winner() or WOLVES, village.teams()

@@ -242,6 +242,14 @@ def stopped(server):
     do("export", "run", "--out", "packet.zip")
 
 
+def talked(server):
+    """Teams, roles and checked claims, with a judge of them."""
+    bots = "--agent", "liar", "--agent", "credulous", "--seats", 5
+    do("run", "--game", "werewolf@1", *bots, "--deals", 6, "--seed", 7, "--out", "run")
+    do("judge", "run", "--judge", "consistency", "--sample", 1)
+    do("export", "run", "--out", "packet.zip")
+
+
 def peers(server):
     do("run", typed("spec.toml", PANEL, server.url), "--out", "run")
     do("export", "run", "--out", "packet.zip", "--include", "replies")
@@ -286,7 +294,7 @@ EXAMPLES = {
 }
 # Plans of format 2, packets of edition 2, and version 2 of the readers and of masking.
 EXAMPLES |= {"judged-2": judged, "peers-2": peers}
-EXAMPLES |= {"batched": batched, "grown": grown, "stopped": stopped}
+EXAMPLES |= {"batched": batched, "grown": grown, "stopped": stopped, "talked": talked}
 
 
 def facts(path):
