@@ -13,7 +13,7 @@ from textual.widgets import Input, Label, Static, TextArea
 
 from ..engine import Action, Actions, Answer, Choice, Illegal, Text, View
 from ..engine.match import NOTE_LIMIT
-from .fields import AttachmentRow, Field, Picker, field_for
+from .fields import AttachmentRow, Field, Line, Picker, field_for
 from .look import plain
 
 
@@ -55,7 +55,7 @@ class OrderForm(Vertical):
         elif isinstance(legal, Text):
             self._main = TextArea(compact=True, placeholder="Your answer. Ctrl+S sends it.")
         else:
-            self._main = Field("order", Input(placeholder="JSON", compact=True), _json)
+            self._main = Field("order", Line(placeholder="JSON", compact=True), _json)
 
     @property
     def _is_all_optional(self) -> bool:
@@ -73,13 +73,13 @@ class OrderForm(Vertical):
         with Horizontal(classes="extras"):
             yield from () if self._is_all_optional else self._speech_controls()
             yield Label("note")
-            yield Input(self._note, "private", max_length=NOTE_LIMIT, compact=True, id="note")
+            yield Line(self._note, "private", max_length=NOTE_LIMIT, compact=True, id="note")
         yield Static(id="hint", markup=False)
 
     def _speech_controls(self) -> ComposeResult:
         if speech := self._speech:
             yield Label("say")
-            yield Input(placeholder="optional", max_length=speech.limit, compact=True, id="say")
+            yield Line(placeholder="optional", max_length=speech.limit, compact=True, id="say")
             if speech.listeners:
                 yield Label("to")
                 yield Picker([("all", None), *((str(s), s) for s in speech.listeners)], 0, id="to")

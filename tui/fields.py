@@ -87,20 +87,39 @@ class Picker(Widget, can_focus=True):
         """Typing more narrows the choice; the same letter again goes on to the next that starts with it."""
         if not (event.is_printable and event.character):
             return
-        labels, here = [label.lower() for label, _ in self._choices], self.index or 0
-        key = event.character.lower()
+        key, here = event.character.lower(), self.index or 0
         after = here + (self.index is not None and bool(self._typed))
         for typed, start in ((self._typed + key, here), (key, after)):
-            turn = (*range(start, len(labels)), *range(start))
-            found = [n for n in turn if labels[n] == typed] or [
-                n for n in turn if labels[n].startswith(typed)
-            ]
-            if found:
+            if (found := self._find(typed, start)) is not None:
                 self._typed = typed
-                self._choose(found[0])
+                self._choose(found)
                 event.stop()
                 event.prevent_default()
                 return
+
+    def on_paste(self, event: events.Paste) -> None:
+        """A choice or its first letters. Other text chooses nothing, though some of its letters might."""
+        event.stop()
+        if (pasted := event.text.strip().lower()) and (found := self._find(pasted, 0)) is not None:
+            self._typed = pasted
+            self._choose(found)
+
+    def _find(self, typed: str, start: int) -> int | None:
+        """The choice that is `typed`, or else the first from `start` on that begins so."""
+        labels = [label.lower() for label, _ in self._choices]
+        turn = (*range(start, len(labels)), *range(start))
+        found = [n for n in turn if labels[n] == typed] or [n for n in turn if labels[n].startswith(typed)]
+        return found[0] if found else None
+
+
+class Line(Input):
+    """A text field that keeps as much of a paste as it would of the same text typed."""
+
+    def on_paste(self, event: events.Paste) -> None:
+        """Input's own handler follows. It would keep only the first line, and nothing of a text too long."""
+        event.text = " ".join(line for line in event.text.splitlines() if line)
+        if self.max_length:
+            event.text = event.text[: self.max_length - len(self.value) + len(self.selected_text)]
 
 
 class Field(Horizontal):
@@ -198,4 +217,4 @@ def field_for(name: str, kind: Kind, optional: bool = False) -> Field:
 
     hint = f"{kind.low} to {kind.high}" if isinstance(kind, Integer) else kind.words()
     hint += ", or blank for none" * optional
-    return Field(name, Input(placeholder=plain(hint).plain, compact=True), parse)
+    return Field(name, Line(placeholder=plain(hint).plain, compact=True), parse)

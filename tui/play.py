@@ -4,6 +4,8 @@ Until the match is over and saved, this screen is handed nothing but the seat's 
 others decide, it cannot show who they are or how many, which would betray a role in Werewolf.
 """
 
+import asyncio
+import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +15,10 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.events import AppBlur, AppFocus, InputEvent, Key, MouseDown, MouseMove, Paste
+from textual.events import Event as ScreenEvent
 from textual.message import Message
+from textual.message_pump import MessagePump
 from textual.screen import ModalScreen, Screen
 from textual.widget import Widget
 from textual.widgets import Footer, Static
@@ -33,6 +38,11 @@ _DEAD = (
     "paused, and you are told the command that finishes it."
 )
 _POLL_S = 0.25
+_QUIT_KEYS = ("ctrl+q", "ctrl+c")
+# Leaving the window takes the focus away, so that too must not overtake a key.
+_INPUT = (InputEvent, Paste, AppBlur, AppFocus)
+# The longest chain of messages that a key starts: the key itself, its control's Submitted, the form's Sent.
+_LONGEST_CHAIN = 3
 
 
 def result_words(replay: Replay, seat: int) -> list[str]:
@@ -112,6 +122,8 @@ class SeatScreen(Screen[None]):
         self._events: Sequence[Event] = ()
         self._replay: Replay | None = None
         self._revealed = self._is_deciding = False
+        self._form: OrderForm | None = None  # until its order is sent
+        self._form_drawn_at = math.inf
 
     def compose(self) -> ComposeResult:
         live = self._live
@@ -132,6 +144,8 @@ class SeatScreen(Screen[None]):
         self._live.on_change = lambda: self.post_message(self.Changed())
         self.post_message(self.Changed())
         self.set_interval(_POLL_S, self._watch)
+        # Not call_after_refresh, which can come so long after the drawing that the first keys would be lost.
+        self.screen_layout_refresh_signal.subscribe(self, self._drawn, immediate=True)  # pyright: ignore[reportUnknownMemberType]
 
     async def _watch(self) -> None:
         """Show what the seat is told while it is not asked."""
@@ -161,7 +175,8 @@ class SeatScreen(Screen[None]):
         if (view := live.person.asked) is not None and view is not self._view:
             self._view = view
             self._show(view.events, decision_words(live.game, view))
-            await self._replace_desk(OrderForm(view, self._rulebook))
+            self._form, self._form_drawn_at = OrderForm(view, self._rulebook), math.inf
+            await self._replace_desk(self._form)
             # Only now, since the form's height decides how far the words can scroll.
             self.call_after_refresh(self.query_one("#latest").scroll_visible, animate=False, top=True)
         elif live.ended.done() and self._replay is None:
@@ -177,8 +192,21 @@ class SeatScreen(Screen[None]):
             self.query_one("#words").focus().scroll_end(animate=False)
             self.refresh_bindings()
 
+    def _drawn(self, _: object) -> None:
+        if self._form is not None and self._form.outer_size:
+            now = Message().time  # by the clock that stamps the keys
+            self._form_drawn_at = min(self._form_drawn_at, now)
+
+    def is_too_early(self, event: ScreenEvent) -> bool:
+        """Whether it would reach a form that was not yet on the screen when it was typed."""
+        if self._form is None or (isinstance(event, Key) and event.key in _QUIT_KEYS):
+            return False
+        is_entry = isinstance(event, Key | Paste | MouseDown)
+        return is_entry and event.time < self._form_drawn_at
+
     @on(OrderForm.Sent)
     def _sent(self, sent: OrderForm.Sent) -> None:
+        self._form = None
         form = self.query_one(OrderForm)
         form.border_title, form.border_subtitle = plain(f"Sent. {_WAITING}"), plain("")
         self._live.person.answer(sent.answer)
@@ -222,7 +250,20 @@ class SeatScreen(Screen[None]):
         pane.scroll_relative(y=by * (pane.size.height - 1), animate=False)
 
 
+async def _caught_up(node: MessagePump) -> None:
+    """Returns once it has handled every message that it holds now."""
+    reached = asyncio.Event()
+    if node.call_later(reached.set):
+        await reached.wait()
+
+
 class PlayApp(ForestApp[None]):
+    """Takes input one event at a time, so that the same keys give the same order at any speed.
+
+    Textual hands each key to the focused widget at once, but moves the focus and changes the rows only when
+    messages have passed through several queues. Left alone, a fast key goes to the field before the right one.
+    """
+
     CSS_PATH = [Path(__file__).with_name("look.tcss"), Path(__file__).with_suffix(".tcss")]  # noqa: RUF012
     # A text field takes "q" as a letter.
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -233,6 +274,34 @@ class PlayApp(ForestApp[None]):
     def __init__(self, live: LiveMatch) -> None:
         super().__init__()
         self._live = live
+        self._input: asyncio.Queue[ScreenEvent] = asyncio.Queue()
 
     def get_default_screen(self) -> SeatScreen:
         return SeatScreen(self._live)
+
+    def on_mount(self) -> None:
+        # In a worker, since the app's own queue must keep moving: it runs the bindings and moves the focus.
+        self.run_worker(self._take_input())
+
+    async def on_event(self, event: ScreenEvent) -> None:
+        if isinstance(event, _INPUT) and not event.is_forwarded:
+            self._input.put_nowait(event)
+        else:
+            # A key that no widget took comes back here for its binding, by when a form may have the focus.
+            await self._deliver(event)
+
+    async def _deliver(self, event: ScreenEvent) -> None:
+        screen = self.screen_stack[-1] if self.screen_stack else None
+        if not (isinstance(screen, SeatScreen) and screen.is_too_early(event)):
+            await super().on_event(event)
+
+    async def _take_input(self) -> None:
+        while True:
+            event = await self._input.get()
+            if self.return_code is not None:
+                return
+            await self._deliver(event)
+            if not isinstance(event, MouseMove):
+                # Messages rise from the focused widget to the app, so each pass this way sees one through.
+                for node in (self.focused or self.screen).ancestors_with_self * _LONGEST_CHAIN:
+                    await _caught_up(node)

@@ -1,10 +1,13 @@
+import asyncio
 import json
 import re
 import threading
 from unittest import mock
 
 import pytest
+from textual import events
 
+from darkforest.agents.person import Person
 from darkforest.cli.commands import play as play_command
 from darkforest.records.saved import saved_matches
 from darkforest.reports import receipt
@@ -17,6 +20,8 @@ from support.server import Server, completion, error
 from support.viewing import check_snapshot
 
 FOREST = ("dark-forest", "--seats", 3, "--option", "rounds=2", "--seed", 1)
+CONTACT = ("first-contact", "--seed", 1)
+WEREWOLF = ("werewolf", "--seed", 1)  # seat 0 is a villager, so its first order is to speak
 MARKUP = "[red]x[/red][@click=app.quit]y[/]"
 
 
@@ -27,6 +32,7 @@ class Player:
     async def press(self, *keys):
         await self.pilot.press(*keys)
         await self.pilot.pause()
+        await until(self.pilot, self.app._input.empty)
         return screen_text(self.app)
 
     async def order(self, *keys):
@@ -35,6 +41,12 @@ class Player:
         await self.pilot.press(*keys)
         await until(self.pilot, lambda: set(self.app.screen.query("OrderForm, #result")) - before)
         return await self.press()
+
+    def burst(self, keys):
+        """All at once, as a terminal delivers them. Text in «» is pasted."""
+        for pasted, key in re.findall(r"«([^»]*)»|(\S+)", keys):
+            event = events.Key(key, " " if key == "space" else None) if key else events.Paste(pasted)
+            self.app.post_message(event.set_sender(self.app))
 
     def words(self):
         """All of the right-hand pane, scrolled out of sight or not."""
@@ -63,8 +75,8 @@ def play(script, *arguments, size=(80, 24)):
 
 
 def orders(out, seat=0):
-    events = next(saved_matches(out, 0)).events()
-    return [event.data["order"] for event in events if event.kind == "order" and event.reaches(seat)]
+    recorded = next(saved_matches(out, 0)).events()
+    return [event.data["order"] for event in recorded if event.kind == "order" and event.reaches(seat)]
 
 
 def against(server):
@@ -291,3 +303,108 @@ def test_a_villager_reads_its_role_before_its_first_turn():
 
     with Server(reply) as server, mock.patch.object(PlayApp, "run", lambda app: drive(app, watch)):
         assert cli("play", "werewolf", "--seed", 1, *against(server)).code == 3
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """The orders that leave the screen."""
+    sent, answer = [], Person.answer
+
+    def record(person, given):
+        sent.extend([given.order] if given else [])
+        answer(person, given)
+
+    monkeypatch.setattr(Person, "answer", record)
+    return sent
+
+
+OFFER = {"action": "grow", "offer": {"target": 2, "declare": 14, "ask": 7, "peace": False}}
+CLAIM = {"claim_role": "seer", "claim_inspection": {"target": 3, "wolf": True}}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("game", "keys", "order"),
+    [
+        (FOREST, "s c enter 2 enter", {"action": "scan", "target": 2}),
+        (CONTACT, "g down 2 enter 1 4 enter 7 enter enter", OFFER),
+        (CONTACT, "«gr» down «2» enter «14» enter 9 backspace «7\n» enter enter", OFFER),
+        (
+            WEREWOLF,
+            "T r u s t space m e down s down 3 enter y enter",
+            {"action": "speak", "say": "Trust me", **CLAIM},
+        ),
+        (WEREWOLF, "I «, too,\r\nsaw\n» . enter", {"action": "speak", "say": "I, too, saw."}),
+        (FOREST, "h f1 g escape question_mark w escape enter", {"action": "hide"}),
+    ],
+)
+def test_keys_that_arrive_at_once_are_taken_in_turn(sent, game, keys, order):
+    async def script(player):
+        player.burst(keys)
+        await until(player.pilot, lambda: sent, 500)
+
+    play(script, *game)
+    assert sent == [order]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("keys", "expected"),
+    [
+        ("h enter ctrl+q", [{"action": "hide"}]),
+        ("h enter" + " g enter" * 20 + " ctrl+q", [{"action": "hide"}]),
+        ("q g enter", []),
+    ],
+    ids=["quit after sending", "typed ahead", "quit first"],
+)
+def test_a_burst_sends_one_order_at_most_and_quits_in_its_turn(sent, keys, expected):
+    async def script(player):
+        player.burst(keys)
+        await until(player.pilot, lambda: player.app.return_code is not None)
+
+    assert (play(script, *FOREST).code, sent) == (3, expected)
+
+
+@pytest.mark.slow
+def test_a_paste_that_is_too_long_is_cut_where_typing_would_stop(sent):
+    limits = []
+
+    async def script(player):
+        limits.append(player.app.focused.max_length)
+        player.burst(f"a «{'b' * 10_000}»")
+        await player.order("enter")
+
+    play(script, *WEREWOLF)
+    assert sent == [{"action": "speak", "say": "a".ljust(limits[0], "b")}]
+
+
+@pytest.mark.slow
+def test_keys_typed_while_waiting_are_no_part_of_the_next_order(sent):
+    async def script(player):
+        # Typed before the next form is drawn, but held up until after it, as on a busy machine.
+        late = [events.Key("w", "w"), events.Paste("w"), events.Key("right", None), events.Key("enter", None)]
+        await player.order("h", "enter")
+        for event in late:
+            player.app.post_message(event)
+        assert "order: choose one first" in await player.press("enter")
+        await player.order("g", "enter")
+
+    assert (play(script, *FOREST).code, sent) == (0, [{"action": "hide"}, {"action": "grow"}])
+
+
+@pytest.mark.slow
+def test_keys_count_from_the_moment_that_the_form_is_drawn(sent):
+    async def script(player):
+        app, first = player.app, player.app.screen.query_one("OrderForm")
+
+        def drawn():
+            if any(form is not first and form.outer_size for form in app.screen.query("OrderForm")):
+                del app.post_display_hook
+                asyncio.get_running_loop().call_soon(player.burst, "g enter")
+
+        app.post_display_hook = drawn
+        player.burst("h enter")
+        await until(player.pilot, lambda: len(sent) == 2, 500)
+
+    play(script, *FOREST)
+    assert sent == [{"action": "hide"}, {"action": "grow"}]
