@@ -31,7 +31,7 @@ def test_a_real_model_plays_whole_matches_against_three_bots(tmp_path):
 @pytest.mark.parametrize(
     ("game", "options", "rivals"),
     [
-        ("first-contact", ("--seats", 3), ("bluffer", "sceptic")),
+        ("first-contact", ("--seats", 3, "--option", "rounds=4"), ("bluffer", "sceptic")),
         ("werewolf", ("--seats", 5), ("bluffer", "liar", "sceptic", "credulous")),
     ],
 )
