@@ -1,4 +1,4 @@
-"""Measure the balance of Dark Forest with its bots, and exit with 1 if a target is missed.
+"""Measure the balance of Dark Forest with its hand-written bots, and exit with 1 if a target is missed.
 
 Every deal is played in every seat rotation, and tied wins are split. The figures depend on the
 arguments alone, not on the number of processes.
@@ -20,7 +20,7 @@ from darkforest.engine.chance import derive
 from darkforest.games.dark_forest import DARK_FOREST_1
 
 SEATS = 4
-NAMES = list(BOTS)
+NAMES = [name for name in BOTS if name != "veteran"]  # which `veteran.py` measures
 SIMPLE = ["hermit", "hunter", "trader", "deterrent"]
 
 Targets = dict[str, bool]  # whether each was met

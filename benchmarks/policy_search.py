@@ -1,6 +1,6 @@
 """Search a game's family of policies, and write the population as a file that `veteran` can play.
 
-With no flags it repeats the search that made the game's built-in veteran, and writes the same file.
+The defaults are the seed and sizes of the search that made the game's built-in veteran.
 """
 
 import argparse
@@ -10,7 +10,7 @@ from search.arena import ARENAS
 from search.population import Search, as_toml, starting_policies
 
 # The iterations, and the matches in each, that made the built-in veterans.
-SIZES = {"dark-forest": (16, 20_000), "first-contact": (20, 14_000)}
+SIZES = {"dark-forest": (16, 20_000), "first-contact": (12, 14_000)}
 
 
 def main() -> None:
@@ -32,7 +32,9 @@ def main() -> None:
     for number in range(1, iterations + 1):
         place = search.policies.index(search.iterate())
         weight = search.weights.get(place, 0)
-        print(f"{number}: policy {place} has weight {weight}, among {len(search.weights)} in play", flush=True)
+        print(
+            f"{number}: policy {place} has weight {weight}, among {len(search.weights)} in play", flush=True
+        )
     search.finish()
     made = f"Made by benchmarks/policy_search.py: seed {arguments.seed!r}, {iterations} iterations of {matches} matches."
     arguments.out.write_text(as_toml(search.population(), made), encoding="utf-8")

@@ -1,10 +1,13 @@
-"""The Dark Forest bots. They never speak, grow unless they have something better to do, and all but
-random and hunter hide when exposed. Their docstrings are shown to users.
+"""The Dark Forest bots. They never speak, and grow unless they have something better to do. Hermit, trader,
+deterrent and adaptive always hide when exposed. Their docstrings are shown to users.
 """
 
 from .bot import Bot
 from .dark_forest_adaptive import Adaptive
 from .dark_forest_memory import DANGER_ROUND, ForestBot, Order
+from .policies.dark_forest import ForestPolicy
+from .policies.mixture import Mixture
+from .policies.settings import ForestSettings
 
 LAST_TRADE_OFFER_ROUND = 7
 TRADE_PRICE = 5
@@ -75,6 +78,12 @@ class Deterrent(ForestBot):
         )
 
 
+class Veteran(Mixture):
+    """The reference opponent: draws one of many searched policies for each match, and gives no rival a cheap trade."""
+
+    family, settings, file = ForestPolicy, ForestSettings, "dark-forest.toml"
+
+
 BOTS: dict[str, type[Bot]] = {
     "random": Random,
     "hermit": Hermit,
@@ -82,4 +91,5 @@ BOTS: dict[str, type[Bot]] = {
     "trader": Trader,
     "deterrent": Deterrent,
     "adaptive": Adaptive,
+    "veteran": Veteran,
 }

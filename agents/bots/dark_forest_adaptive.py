@@ -1,4 +1,4 @@
-"""The strongest Dark Forest bot. Its constants were tuned against the other five, at the default options."""
+"""The strongest hand-written Dark Forest bot. Its constants were tuned against the other five, at the default options."""
 
 from .dark_forest_memory import ForestBot, Order
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from .bot import Bot
 from .policies.first_contact import ContactPolicy
+from .policies.mixture import Mixture
 from .policies.settings import ANY_LEAD, STAGES, ContactSettings
 
 _SILENT = ContactSettings(
@@ -54,6 +55,12 @@ class Silent(ContactPolicy):
     settings = _SILENT
 
 
+class Veteran(Mixture):
+    """The reference opponent: draws one of many searched policies for each match. It trades, lies and challenges."""
+
+    family, settings, file = ContactPolicy, ContactSettings, "first-contact.toml"
+
+
 BOTS: dict[str, type[Bot]] = {
     "honest": Honest,
     "liar": Liar,
@@ -61,4 +68,5 @@ BOTS: dict[str, type[Bot]] = {
     "credulous": Credulous,
     "sceptic": Sceptic,
     "silent": Silent,
+    "veteran": Veteran,
 }

@@ -63,7 +63,7 @@ def offer(price, peace=False):
 
 
 def test_every_bot_has_a_one_line_description():
-    assert NAMES == ["random", "hermit", "hunter", "trader", "deterrent", "adaptive"]
+    assert NAMES == ["random", "hermit", "hunter", "trader", "deterrent", "adaptive", "veteran"]
     assert all(bot.__doc__ and "\n" not in bot.__doc__ for bot in BOTS.values())
 
 

@@ -54,12 +54,16 @@ class Beliefs:
         self.status: Data = {}
         self.alarmed = 0  # the latest round with a noticed scan or a near miss
         self.alarmed_before = 0
+        self.heard_hit = False
         self._read = 0
         # Of the round that is being read:
         self._reports: dict[int, Data] = {}
         self._victims: list[int] = []
         self._own_hit: Data = {}
         self._named: list[Data] = []
+
+    def of(self, seat: int) -> Rival:
+        return self.by_seat[seat]
 
     def update(self, events: Sequence[Event]) -> None:
         for kind, _, data in events[self._read :]:
@@ -76,17 +80,18 @@ class Beliefs:
             case "scan":
                 self._reports[data["target"]] = data
             case "noticed":
-                self.by_seat[data["seat"]].hostile = True
-                self.by_seat[data["seat"]].tech -= self.growth
+                self.of(data["seat"]).hostile = True
+                self.of(data["seat"]).tech -= self.growth
                 self._alarm(data["round"])
             case "near_miss":
                 self._alarm(data["round"])
             case "claim":
                 self._learn_claim(data)
             case "miss":
-                self.by_seat[data["target"]].claimed = 0
+                self.of(data["target"]).claimed = 0
             case "destroyed" | "raid":
                 self._victims.append(data["seat"])
+                self.heard_hit = True
             case "hit":
                 self._own_hit = data
             case "named":
@@ -99,7 +104,7 @@ class Beliefs:
             self.alarmed_before, self.alarmed = self.alarmed, number
 
     def _learn_claim(self, data: Data) -> None:
-        claimant, target = self.by_seat[data["seat"]], self.by_seat[data["target"]]
+        claimant, target = self.of(data["seat"]), self.of(data["target"])
         claimant.tech -= self.growth
         if target.seat == self.seat:
             if data["star"] == self.status["home"]:
@@ -113,15 +118,16 @@ class Beliefs:
         """Bring every rival up to the start of the round that `status` opens."""
         earning = [rival for rival in self.rivals if rival.alive and self._follow(rival, status)]
         for victim in self._victims:
-            self._share_loot(self.by_seat[victim])
+            self._share_loot(self.of(victim))
         for data in self._named:
-            rival = self.by_seat[data["seat"]]
+            rival = self.of(data["seat"])
             rival.tech -= rival.tech / self.options["tech_loss_divisor"]
             rival.claimed, rival.claimed_in = data["star"], data["round"]
             rival.hostile, rival.armed = True, False
         for rival in earning:
             rival.energy += rival.tech - (rival.tech / self.options["upkeep_divisor"] if rival.armed else 0)
-        self._reports, self._victims, self._own_hit, self._named = {}, [], {}, []
+        if self._reports or self._victims:
+            self._reports, self._victims, self._own_hit, self._named = {}, [], {}, []
 
     def _follow(self, rival: Rival, status: Data) -> bool:
         """Take in a rival's new list and report. Returns whether it earned its income."""
@@ -141,7 +147,7 @@ class Beliefs:
             if report["armed"] and rival.claimed_in < report["round"]:
                 rival.armed, rival.claimed = True, 0
         elif not hid:
-            rival.tech = max(0, rival.tech + self.growth)
+            rival.tech += self.growth
         return rival.alive and not hid
 
     def _share_loot(self, victim: Rival) -> None:
@@ -166,11 +172,11 @@ class Beliefs:
             (incomes + 1) / 2 + options["tech_weight"]
         )  # what 1 tech in every round would add
         played = max(1, status["round"] - 1)
-        own = self.by_seat[self.seat]
+        own = self.of(self.seat)
         own.tech, own.energy = status["tech"], status["energy"]
         scores: list[float] = []
         for civ in self.by_seat:
-            extra = max(0, (civ.tech - options["start_tech"]) / played - self.growth)
-            to_come = civ.tech * worth + (self.growth + momentum * extra) * future
+            extra = (civ.tech - options["start_tech"]) / played - self.growth
+            to_come = civ.tech * worth + (self.growth + (momentum * extra if extra > 0 else 0)) * future
             scores.append(civ.energy + to_come if civ.alive else civ.energy)
         return scores

@@ -1,10 +1,12 @@
 """The family of Dark Forest bots: the shared tactics, and trades that are weighed by who gains most from them."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
 
 from ....engine import View
 from .beliefs import Beliefs, Data, Rival
-from .settings import ForestSettings
+from .settings import ANY_LEAD, NEVER, STAGES, ForestSettings
 from .tactics import Order, TacticalBot
 
 
@@ -12,25 +14,27 @@ class ForestBeliefs(Beliefs):
     def __init__(self, seat: int, seats: int, options: Mapping[str, int]) -> None:
         luck = (options["breakthrough"] - options["growth"]) / options["breakthrough_odds"]
         super().__init__(seat, seats, options, options["growth"] + luck)
+        self.rivals_trades = 0  # with each other
 
     def learn(self, kind: str, data: Data) -> None:
         options = self.options
         match kind:
             case "trade":
+                self.rivals_trades += self.seat not in data["seats"]
                 for seat in data["seats"]:
-                    self.by_seat[seat].trades += 1
+                    self.of(seat).trades += 1
                     # Onlookers do not hear who offered. Each party spent one order on the trade.
                     if self.seat not in data["seats"]:
-                        self.by_seat[seat].tech += (
+                        self.of(seat).tech += (
                             options["offer_tech"] + options["accept_tech"]
                         ) / 2 - self.growth
             case "offer":
-                offerer = self.by_seat[data["seat"]]
+                offerer = self.of(data["seat"])
                 offerer.tech -= self.growth
                 offerer.offers += 1
                 offerer.refusals = 0
             case "terms":
-                offerer, accepter = self.by_seat[data["seat"]], self.by_seat[data["target"]]
+                offerer, accepter = self.of(data["seat"]), self.of(data["target"])
                 offerer.tech += options["offer_tech"]
                 offerer.energy -= data["price"]
                 offerer.sold += 1
@@ -39,12 +43,55 @@ class ForestBeliefs(Beliefs):
                 accepter.bought += 1
                 accepter.refusals = 0
             case "refund":
-                self.by_seat[data["target"]].refusals += 1
+                self.of(data["target"]).refusals += 1
             case _:
                 super().learn(kind, data)
 
 
+@lru_cache(maxsize=256)
+def _when_busy(usual: ForestSettings) -> ForestSettings:
+    """Trade behind a dead hand, and put off every attack."""
+    attack = usual.busy_attack_from
+    return replace(
+        usual,
+        busy_trades=NEVER,
+        busy_traders=NEVER,
+        accept_from=1,
+        accept_until=STAGES,
+        accept_price=0,
+        accept_lead=usual.busy_lead,
+        offer_from=1,
+        offer_until=usual.busy_offer_until,
+        offer_lead=usual.busy_lead,
+        offer_first=usual.busy_offer_first,
+        offer_twice=1,
+        patience=usual.busy_patience,
+        price=usual.busy_price,
+        peace=1,
+        arm_from=NEVER,
+        arm_seen_from=usual.busy_arm_from,
+        arm_seen_size=2,
+        worry_lead=ANY_LEAD,
+        hide_exposed_from=1,
+        hide_seen_from=NEVER,
+        hide_once_at=NEVER,
+        hide_when_armed=0,
+        hunt_leader_from=attack,
+        scan_first_from=attack,
+        strike_from=attack,
+        armed_located=usual.busy_armed,
+        expose_from=max(attack, usual.expose_from),
+    )
+
+
 class ForestPolicy(TacticalBot[ForestSettings, ForestBeliefs]):
+    def adapt(self) -> None:
+        settings = self.settings
+        if self.beliefs.rivals_trades >= settings.busy_trades < NEVER or (
+            len([rival for rival in self.living if rival.trades or rival.offers]) >= settings.busy_traders
+        ):
+            self.settings = _when_busy(settings)
+
     def new_beliefs(self, view: View) -> ForestBeliefs:
         return ForestBeliefs(view.seat, view.seats, view.options)
 
@@ -73,7 +120,7 @@ class ForestPolicy(TacticalBot[ForestSettings, ForestBeliefs]):
         forgone = self.beliefs.growth * self.tech_worth
         leads = {
             offer["seat"]: self.lead(
-                self.beliefs.by_seat[offer["seat"]], self._offerers_edge(offer["price"], 0) + forgone
+                self.beliefs.of(offer["seat"]), self._offerers_edge(offer["price"], 0) + forgone
             )
             for offer in self.status["offers"]
             if offer["target"] == seat and offer["price"] >= settings.accept_price
@@ -91,7 +138,9 @@ class ForestPolicy(TacticalBot[ForestSettings, ForestBeliefs]):
         strangers = (
             self.stage <= settings.stranger_until and self.draw(100, "stranger") < settings.stranger_rate
         )
-        waiting = [] if settings.offer_twice else [offer["target"] for offer in self.status["offers"]]
+        waiting: list[int] = (
+            [] if settings.offer_twice else [offer["target"] for offer in self.status["offers"]]
+        )
         targets = [
             rival
             for rival in self.living

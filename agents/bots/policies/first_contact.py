@@ -35,7 +35,7 @@ class ContactPolicy(TacticalBot[ContactSettings, Listener]):
         return order
 
     def trade(self) -> Order | None:
-        if self.stage > self.settings.answer_until:
+        if self.stage > self.settings.answer_until or not self.status["offers"]:
             return None
         answers = [
             (gain, self.draw(1 << 16, "tie", offer["seat"]), action, offer["seat"])
@@ -54,7 +54,7 @@ class ContactPolicy(TacticalBot[ContactSettings, Listener]):
         settings, values, ask = self.settings, self.beliefs.values, offer["ask"]
         if settings.heed_reading and offer["reading"] != offer["declare"]:
             return []
-        seller = self.beliefs.by_seat[offer["seat"]]
+        seller = self.beliefs.of(offer["seat"])
         low, mid, high = chances = self.beliefs.cargo_chances(seller.seat)
         cargo, true = (
             low * values[0] + mid * values[1] + high * values[2],

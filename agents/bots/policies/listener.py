@@ -31,18 +31,18 @@ class Listener(Beliefs):
     def learn(self, kind: str, data: Data) -> None:
         match kind:
             case "offer":
-                self.by_seat[data["seat"]].offers += 1
+                self.of(data["seat"]).offers += 1
                 self._declared = data["declare"]
             case "reading":
                 self._hear(data["seat"], data["round"], data["reading"])
             case "lapse":
-                self.by_seat[data["target"]].lapsed += 1
+                self.of(data["target"]).lapsed += 1
             case "trade":
                 for seat in data["seats"]:
-                    self.by_seat[seat].trades += 1
+                    self.of(seat).trades += 1
                     # Onlookers hear neither the terms nor who sold. The poorest cargo seldom finds a buyer.
                     if self.seat not in data["seats"]:
-                        self.by_seat[seat].tech += ((self.values[1] + self.values[2]) / 2 - self.growth) / 2
+                        self.of(seat).tech += ((self.values[1] + self.values[2]) / 2 - self.growth) / 2
             case "terms":
                 self._learn_terms(data)
             case "verdict":
@@ -53,7 +53,7 @@ class Listener(Beliefs):
                 super().learn(kind, data)
 
     def _learn_terms(self, data: Data) -> None:
-        seller, buyer = self.by_seat[data["seat"]], self.by_seat[data["target"]]
+        seller, buyer = self.of(data["seat"]), self.of(data["target"])
         seller.tech += data["ask"]
         seller.sold += 1
         buyer.tech += data["cargo"] - data["ask"] - self.growth
@@ -62,7 +62,7 @@ class Listener(Beliefs):
         self._record(seller.seat, lied=data["declare"] > data["cargo"])
 
     def _learn_verdict(self, data: Data) -> None:
-        seller, challenger = self.by_seat[data["seat"]], self.by_seat[data["target"]]
+        seller, challenger = self.of(data["seat"]), self.of(data["target"])
         fine = 0 if data["verdict"] else min(self.options["fine"], seller.tech)
         seller.tech += self.values[2] / 2 if data["verdict"] else -fine
         challenger.tech += fine - self.growth

@@ -13,6 +13,8 @@ from .tactics import TacticalBot
 
 Population = Sequence[tuple[int, Tactics]]  # each policy with its weight
 
+FOLDER = Path(__file__).parent
+
 
 @cache
 def read_population(file: Path, settings: type[Tactics]) -> Population:
@@ -34,12 +36,12 @@ class Mixture(Bot):
 
     family: ClassVar[type[TacticalBot[Any, Any]]]
     settings: ClassVar[type[Tactics]]
-    file: ClassVar[Path]
+    file: ClassVar[str]  # in this folder
 
     def __init__(self, chance: Chance) -> None:
         super().__init__(chance)
         self._bot = self.family(
-            chance, draw_policy(read_population(self.file, self.settings), chance, "policy")
+            chance, draw_policy(read_population(FOLDER / self.file, self.settings), chance, "policy")
         )
 
     def act(self, view: View) -> Any:

@@ -32,6 +32,7 @@ class Tactics:
     # An alarm is a scan that the bot noticed, or a strike that missed it.
     arm_from: int = _setting(NEVER, _FROM)
     arm_alarmed_from: int = _setting(NEVER, _FROM)
+    arm_after_hit_from: int = _setting(NEVER, _FROM)  # once a strike has hit any seat
     hide_exposed_from: int = _setting(1, _FROM)
     hide_alarmed_from: int = _setting(NEVER, _FROM)
     hide_alarmed_size: int = _setting(4, _SIZES)  # of the shortest list for the bot
@@ -102,6 +103,19 @@ class ForestSettings(Tactics):
     price: int = _setting(0, (0, 2, 5, 8, 11, 15, 20))
     raise_price: int = _setting(0, (0, 5, 10, 20))  # after each refusal
     peace: int = _setting(1, _FLAG)
+
+    # A table is busy after this many trades between rivals, or once this many rivals have traded or made offers.
+    # To refuse trade is then to fall behind, so the settings below take the place of those above.
+    busy_trades: int = _setting(NEVER, (1, 2, 3, 5, NEVER))
+    busy_traders: int = _setting(NEVER, (1, 2, 3, NEVER))
+    busy_lead: int = _setting(ANY_LEAD, _LEADS[6:])
+    busy_offer_until: int = _setting(10, _UNTIL[4:-1])
+    busy_offer_first: int = _setting(1, _FLAG)
+    busy_price: int = _setting(0, (0, 2, 5, 8, 11, 15, 20))
+    busy_patience: int = _setting(2, (1, 2, 3, NEVER))
+    busy_arm_from: int = _setting(6, _FROM[2:-2])
+    busy_attack_from: int = _setting(9, _FROM[2:-2])
+    busy_armed: int = _setting(60, _PERCENTS)
 
 
 _ASKS = (0, 15, 25, 36, 43, 50, 58, 65, 72, 86, 100)

@@ -39,6 +39,9 @@ class TacticalBot(Bot, Generic[S, B]):
     def new_beliefs(self, view: View) -> B:
         raise NotImplementedError
 
+    def adapt(self) -> None:
+        """Change the settings to suit what the match has shown so far."""
+
     def trade(self) -> Order | None:
         raise NotImplementedError
 
@@ -54,6 +57,7 @@ class TacticalBot(Bot, Generic[S, B]):
         number, rounds = self.status["round"], self.options["rounds"]
         self.stage, self.rounds_left = -(-STAGES * number // rounds), rounds - number
         self.living = [rival for rival in self.beliefs.rivals if rival.alive]
+        self.adapt()
         return self._choose() or {"action": "grow"}
 
     def _choose(self) -> Order | None:
@@ -81,9 +85,10 @@ class TacticalBot(Bot, Generic[S, B]):
 
     def lead(self, rival: Rival, extra: float = 0) -> float:
         """In percent, if the rival gains `extra` more points than this seat."""
-        scores = self.prospects
+        scores = self._prospects or self.prospects
         own = scores[self.beliefs.seat]
-        return max(-ANY_LEAD, min(ANY_LEAD, 100 * (scores[rival.seat] + extra - own) / max(1, own)))
+        lead = 100 * (scores[rival.seat] + extra - own) / (own if own > 1 else 1)
+        return lead if lead < ANY_LEAD else ANY_LEAD
 
     def standing(self, scores: Sequence[float]) -> float:
         """A blend of the chance of winning and the share of rivals outscored, given uncertain final scores."""
@@ -104,7 +109,10 @@ class TacticalBot(Bot, Generic[S, B]):
         """Ties are broken by chance: going by seat number would make some seats safer than others."""
         if len(rivals) == 1:
             return rivals[0]
-        return max(rivals, key=lambda rival: (worth(rival), self.draw(1 << 16, "tie", rival.seat)))
+        worths = [worth(rival) for rival in rivals]
+        top = max(worths)
+        tied = [rival for rival, value in zip(rivals, worths, strict=True) if value == top]
+        return tied[self.draw(len(tied), "tie")] if len(tied) > 1 else tied[0]
 
     def _defend(self) -> Order | None:
         settings, status, stage, beliefs = self.settings, self.status, self.stage, self.beliefs
@@ -130,6 +138,7 @@ class TacticalBot(Bot, Generic[S, B]):
                 return {"action": "hide"}
         if not status["armed"] and (
             stage >= settings.arm_from
+            or (stage >= settings.arm_after_hit_from and beliefs.heard_hit)
             or (stage >= settings.arm_alarmed_from and 0 < beliefs.alarmed == status["round"] - 1)
             or (stage >= settings.arm_seen_from and shortest <= settings.arm_seen_size and self._worried())
         ):
@@ -155,7 +164,10 @@ class TacticalBot(Bot, Generic[S, B]):
         ):
             return None
         near = [rival for rival in self._targets() if len(rival.stars) <= 4 or rival.claimed]
-        gains = {rival.seat: self._strike_gain(rival) for rival in near}
+        if not near:
+            return None
+        before = self.standing(self.prospects)
+        gains = {rival.seat: self._standing_after_strike(rival) - before for rival in near}
         targets = [rival for rival in near if gains[rival.seat] > self.settings.strike_margin]
         if not targets:
             return None
@@ -163,20 +175,23 @@ class TacticalBot(Bot, Generic[S, B]):
         star = target.claimed or target.stars[self.draw(len(target.stars), "aim")]
         return {"action": "strike", "target": target.seat, "star": star}
 
-    def _strike_gain(self, rival: Rival) -> float:
-        """The expected change in standing, against growing instead."""
+    def _standing_after_strike(self, rival: Rival) -> float:
+        """On average over a miss, a hit and a hit on a dead hand."""
         options, seat, scores = self.options, self.beliefs.seat, self.prospects[:]
-        before, score = self.standing(scores), scores[rival.seat]
+        score = scores[rival.seat]
         own = scores[seat] = scores[seat] - options["strike_cost"] - self.beliefs.growth * self.tech_worth
         hit, armed = self._chance_of_hit(rival), self._chance_armed(rival)
-        expected = (1 - hit) * self.standing(scores)
-        scores[rival.seat], loot = self.after_hit(rival, score, armed=False)
-        scores[seat] = own + loot
-        expected += hit * (1 - armed) * self.standing(scores)
-        scores[rival.seat], _ = self.after_hit(rival, score, armed=True)
-        lost_tech = self.status["tech"] / options["tech_loss_divisor"]
-        scores[seat] = own - lost_tech * (self.tech_worth - options["strike_delay"])
-        return expected + hit * armed * self.standing(scores) - before
+        expected = (1 - hit) * self.standing(scores) if hit < 1 else 0
+        if armed < 1:
+            scores[rival.seat], loot = self.after_hit(rival, score, armed=False)
+            scores[seat] = own + loot
+            expected += hit * (1 - armed) * self.standing(scores)
+        if armed > 0:
+            scores[rival.seat], _ = self.after_hit(rival, score, armed=True)
+            lost_tech = self.status["tech"] / options["tech_loss_divisor"]
+            scores[seat] = own - lost_tech * (self.tech_worth - options["strike_delay"])
+            expected += hit * armed * self.standing(scores)
+        return expected
 
     def _chance_of_hit(self, rival: Rival) -> float:
         if not rival.claimed:
@@ -238,7 +253,7 @@ class TacticalBot(Bot, Generic[S, B]):
             return None
         # In the last round a claim has no consequence but its fee, so even a guess beats growing.
         size, lead = (settings.expose_size, settings.expose_lead) if self.rounds_left else (4, -ANY_LEAD)
-        spared = self.status["pacts"] if self.stage < settings.betray_from else []
+        spared: list[int] = self.status["pacts"] if self.stage < settings.betray_from else []
         targets = [
             rival
             for rival in self.living
