@@ -14,15 +14,12 @@ from darkforest.agents.bots.policies.mixture import read_population
 PAR = 50.0
 
 
-def beats_all(rows: Mapping[str, Sequence[float]]) -> list[str]:
-    """The characters that place above par against every other that talks. Columns are in the order of the rows.
-
-    Three silent residents leave nobody to trade with, so counting them would meet the target for nothing.
-    """
+def beats_all(rows: Mapping[str, Sequence[float]], but: str = "") -> list[str]:
+    """The characters that place above par against every other. Columns are in the order of the rows."""
     return [
         name
         for name, row in rows.items()
-        if all(cell > PAR for other, cell in zip(rows, row, strict=True) if other not in (name, "silent"))
+        if all(cell > PAR for other, cell in zip(rows, row, strict=True) if other not in (name, but))
     ]
 
 
@@ -37,7 +34,11 @@ def characters(meter: Meter) -> Targets:
         list(bots),
         rows,
     )
-    return {"no character beats all the others that talk": not beats_all(rows)}
+    # Three silent residents leave nobody to trade with, so that column alone can meet the target.
+    print(
+        f"\nAbove par against every character that talks: {', '.join(beats_all(rows, 'silent')) or 'none'}."
+    )
+    return {"no character beats all the others": not beats_all(rows)}
 
 
 def population(meter: Meter) -> Targets:

@@ -85,7 +85,7 @@ def test_a_missed_target_gives_exit_code_1(capsys):
     assert capsys.readouterr().out.count("MISSED") == 1
 
 
-def test_silence_does_not_excuse_a_character_that_beats_all_who_talk():
+def test_a_character_that_loses_only_to_silence_is_told_from_one_that_beats_all():
     beats_all = runpy.run_path(str(BENCHMARKS / "first_contact.py"))["beats_all"]
     rows = {
         "liar": [50, 60, 70, 9],
@@ -93,7 +93,8 @@ def test_silence_does_not_excuse_a_character_that_beats_all_who_talk():
         "sceptic": [60, 40, 50, 9],
         "silent": [9, 9, 9, 50],
     }
-    assert beats_all(rows) == ["liar"]
+    assert (beats_all(rows), beats_all(rows, "silent")) == ([], ["liar"])
+    assert beats_all(rows | {"liar": [50, 60, 70, 51]}) == ["liar"]
 
 
 @pytest.mark.slow
