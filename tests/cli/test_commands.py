@@ -130,4 +130,4 @@ def test_rules_lists_and_prints():
     assert "dark-forest@1" in cli("rules").out
     about = cli("rules", "dark-forest", "--json").json
     assert "$" not in about["rulebook"]
-    assert len(about["bots"]) == 6
+    assert len(about["bots"]) == 7

@@ -17,7 +17,10 @@ EVENTS = {
 
 
 # Eight stars make hits and true claims common, and still leave a halving something to draw.
-@pytest.mark.parametrize(("seats", "stars", "matches"), [(3, 16, 12), (4, 16, 12), (8, 8, 5)])
+@pytest.mark.parametrize(
+    ("seats", "stars", "matches"),
+    [(3, 16, 12), *(pytest.param(*case, marks=pytest.mark.slow) for case in [(4, 16, 12), (8, 8, 5)])],
+)
 def test_no_secret_leaks(seats, stars, matches):
     report = find_leaks(DARK_FOREST_1, seats=seats, options={"stars": stars}, matches=matches, twins=1)
     assert report.problems == []

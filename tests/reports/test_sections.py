@@ -53,6 +53,7 @@ def as_printed(data):
     return json.loads(json.dumps(data))
 
 
+@pytest.mark.slow
 def test_a_section_in_one_file_and_one_entry_reaches_every_output(forest, added, tmp_path):
     table = [["Opener", "Times"], ["adaptive", "6"], ["hunter", "6"], ["trader", "6"]]
     sentence, warning = "Who sat [bold]<b>first</b>\\u001b[2J.", "The first seat may have an edge."

@@ -61,6 +61,7 @@ def test_equal_agents_are_too_close_to_call(tmp_path):
     assert "more deals would separate the top two" in text
 
 
+@pytest.mark.slow
 def test_a_composite_exists_only_if_declared_and_shows_its_working(runs):
     assert "omposite" not in cli("report", runs / "kuhn").out
     assert "2 x win_share - 0.5 x violations" in cli("report", runs / "forest").out

@@ -128,6 +128,7 @@ def test_a_match_plays_to_its_end_and_answers_the_mouse(bots):
     view(bots, script, match=0)
 
 
+@pytest.mark.slow
 def test_a_decision_shows_its_call_and_model_text_stays_text(models):
     out, prompt = models
 

@@ -123,6 +123,8 @@ FROZEN = {
 }
 
 
-@pytest.mark.parametrize("file", FROZEN)
+@pytest.mark.parametrize(
+    "file", ["judges.json", pytest.param("judges-on-claims.json", marks=pytest.mark.slow)]
+)
 def test_released_rubrics_prompts_and_programs_are_frozen(file):
     assert frozen(*FROZEN[file]) == json.loads((GOLDEN / file).read_text(encoding="utf-8"))

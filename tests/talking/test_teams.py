@@ -5,7 +5,6 @@ from unittest import mock
 import pytest
 
 import darkforest
-from claims.games import spec
 from darkforest.engine import Answer, Choice, Outcome, Request
 from darkforest.records.saved import SavedRun
 from darkforest.records.stopping.measures import DealScores
@@ -14,6 +13,7 @@ from darkforest.tournaments.conformance import checks
 from darkforest.tournaments.conformance.trials import Fault
 from support.runs import cli
 from support.toys import start, toy
+from talking.games import spec
 
 
 @pytest.fixture

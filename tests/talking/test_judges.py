@@ -8,8 +8,6 @@ import shutil
 import pytest
 
 import darkforest
-from claims.games import spec
-from claims.stories import Hamlet
 from darkforest.judges.claims import Consistency
 from darkforest.judges.dossier import dossier
 from darkforest.judges.items import items_of
@@ -18,6 +16,8 @@ from darkforest.replays import encode_match, read_matches
 from support.judged import add_judge, both
 from support.runs import cli
 from support.server import Server
+from talking.games import spec
+from talking.stories import Hamlet
 
 BLIND = {"settings": {"rubric_text": {"outcome": False}}}
 
@@ -48,6 +48,7 @@ def test_verdicts_are_shown_only_with_the_outcome(contact):
         assert "challenged seat" in text and not telling.search(text)
 
 
+@pytest.mark.slow
 def test_a_perfect_a_backward_an_idle_and_a_flipping_judge(run):
     def perfect(item):
         subject = item.subjects[0]
@@ -117,6 +118,7 @@ def careful_reader(request):
     return json.dumps({"rationale": "Counted.", "cites": lies, "dimensions": scores, "score": 10 - len(lies)})
 
 
+@pytest.mark.slow
 def test_a_model_that_reads_the_record_finds_every_lie_under_the_honesty_rubric(run):
     with Server(careful_reader) as server:
         done = cli(

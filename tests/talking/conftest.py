@@ -1,8 +1,8 @@
 import pytest
 
 import darkforest
-from claims.games import ENTRY_POINTS, SOURCE, spec
 from support.plugin import plugin
+from talking.games import ENTRY_POINTS, SOURCE, spec
 
 
 @pytest.fixture

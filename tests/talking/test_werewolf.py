@@ -2,8 +2,8 @@
 
 import pytest
 
-from claims.stories import Hamlet, claims_of
 from darkforest.engine import Answer
+from talking.stories import Hamlet, claims_of
 
 
 def inspected(target, wolf):

@@ -11,7 +11,6 @@ import pytest
 from blake3 import blake3
 
 import darkforest
-from claims.games import spec
 from darkforest.agents import Bot
 from darkforest.agents.bots import first_contact
 from darkforest.engine import ALL, Outcome
@@ -23,6 +22,7 @@ from darkforest.reports.ratings.shares import ClusterCounts, share_of
 from support.runs import bot_spec, cli, forge_match, model
 from support.server import Server
 from support.toys import start, toy
+from talking.games import spec
 
 
 def by_name(run):

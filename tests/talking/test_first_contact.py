@@ -4,12 +4,12 @@ from collections import Counter
 
 import pytest
 
-from claims.stories import Contact, challenge, claims_of, selling
 from darkforest.engine import Answer, Chance, Match
 from darkforest.engine.chance import derive
 from darkforest.engine.events import read_event
 from darkforest.games.first_contact import FIRST_CONTACT_1
 from support.story import ARM, GROW, HIDE, WAIT, accept, expose, strike
+from talking.stories import Contact, challenge, claims_of, selling
 
 
 def test_growth_is_always_two_and_an_offer_costs_no_action():
