@@ -1,8 +1,12 @@
 """Measure the balance of First Contact with its bots, and exit with 1 if a target is missed."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
+from itertools import combinations
+from math import sqrt
+from statistics import fmean, stdev
 
 from search.arena import CONTACT, SEATS
 from search.contact_exploits import HELD_OUT
@@ -14,16 +18,34 @@ from darkforest.agents.bots.policies.mixture import read_population
 PAR = 50.0
 
 
-def beats_all(rows: Mapping[str, Sequence[float]], but: str = "") -> list[str]:
-    """The characters that place above par against every other. Columns are in the order of the rows."""
-    return [
-        name
-        for name, row in rows.items()
-        if all(cell > PAR for other, cell in zip(rows, row, strict=True) if other not in (name, but))
-    ]
+def two_against_two(meter: Meter) -> Targets:
+    """One invader among silent residents has nobody to trade with, so only an even table can test the target."""
+    bots, matches = CONTACT.bots, meter.size(400)
+    tables = [[place % 2 == turn for place in range(SEATS)] for turn in (0, 1)]
+    rows, clear = {name: dict.fromkeys(bots, PAR) for name in bots}, Counter[str]()
+    for first, second in combinations(bots, 2):
+        seatings = [tables[n % 2] for n in range(matches)]
+        outcomes = meter.outcomes([[bots[first if own else second] for own in each] for each in seatings])
+        shares = [_pairs_won(outcome.scores, each) for outcome, each in zip(outcomes, seatings, strict=True)]
+        rows[first][second], rows[second][first] = fmean(shares), 100 - fmean(shares)
+        if abs(fmean(shares) - PAR) > 2 * stdev(shares) / sqrt(matches):
+            clear[first if fmean(shares) > PAR else second] += 1
+    title = f"Two of the row against two of the column, % of rival pairs won, {matches} matches each"
+    show(title, list(bots), {name: list(row.values()) for name, row in rows.items()})
+    print(
+        f"\nBeaten by more than two standard errors: {', '.join(f'{n} by {name}' for name, n in clear.items())}."
+    )
+    return {"no character beats all the others": all(beaten < len(bots) - 1 for beaten in clear.values())}
 
 
-def characters(meter: Meter) -> Targets:
+def _pairs_won(scores: Sequence[int], is_own: Sequence[bool]) -> float:
+    ours, theirs = (
+        [score for score, own in zip(scores, is_own, strict=True) if own is side] for side in (True, False)
+    )
+    return 100 * fmean((a > b) + (a == b) / 2 for a in ours for b in theirs)
+
+
+def characters(meter: Meter) -> None:
     bots, matches = CONTACT.bots, 240
     rows = {
         name: [PAR if other is bot else meter.invade(bot, other, matches).placing for other in bots.values()]
@@ -34,11 +56,6 @@ def characters(meter: Meter) -> Targets:
         list(bots),
         rows,
     )
-    # Three silent residents leave nobody to trade with, so that column alone can meet the target.
-    print(
-        f"\nAbove par against every character that talks: {', '.join(beats_all(rows, 'silent')) or 'none'}."
-    )
-    return {"no character beats all the others": not beats_all(rows)}
 
 
 def population(meter: Meter) -> Targets:
@@ -82,7 +99,8 @@ def main() -> int:
     arguments = read_arguments(__doc__)
     with ProcessPoolExecutor(arguments.processes) as pool:
         meter = Meter(CONTACT.game.name, pool, arguments.seed, arguments.percent)
-        targets = characters(meter) | population(meter)
+        characters(meter)
+        targets = two_against_two(meter) | population(meter)
         against_veterans(meter)
     return verdict(targets)
 

@@ -17,10 +17,15 @@ Results = Mapping[str, Result]
 
 def fresh_responses(meter: Meter) -> Results:
     """Two searches for wins alone. One that starts among the veteran's own policies seldom tries trade."""
-    files = {"from the veteran's policies": FOREST.file, "from traders": STARTS / "dark-forest-traders.toml"}
-    starts = {name: [p for _, p in read_population(file, FOREST.settings)] for name, file in files.items()}
-    found = meter.responses(starts, win_weight=1, matches=20_000)
-    return {name: meter.invade(policy, Veteran, 1500) for name, policy in found.items()}
+    searches = {
+        "from the veteran's policies": (FOREST.file, 100_000),
+        "from traders": (STARTS / "dark-forest-traders.toml", 20_000),
+    }
+    found = {}
+    for name, (file, matches) in searches.items():
+        starts = {name: [policy for _, policy in read_population(file, FOREST.settings)]}
+        found |= meter.responses(starts, win_weight=1, matches=matches)
+    return {name: meter.invade(policy, Veteran, 2000) for name, policy in found.items()}
 
 
 def targets(older: Results, exploits: Results, responses: Results) -> Targets:

@@ -7,6 +7,7 @@ import argparse
 import sys
 
 from blake3 import blake3
+from search.measuring import verdict
 
 from darkforest.agents.bots.werewolf import BOTS, Bluffer, Player
 from darkforest.engine import Answer, Chance, Match, View
@@ -65,7 +66,7 @@ def main() -> int:
         )
     sizes = range(WEREWOLF_1.seats.low, WEREWOLF_1.seats.high + 1)
     by_size = (f"{seats}: {rate(seed, matches, 'bluffer', 'bluffer', seats):.1f}" for seats in sizes)
-    print(f"\nAmong bluffers, by seats: {', '.join(by_size)}\n")
+    print(f"\nAmong bluffers, by seats: {', '.join(by_size)}")
 
     usual = rates["bluffer", "bluffer"]
     targets = {
@@ -74,9 +75,7 @@ def main() -> int:
         "wolves that never claim falsely do worse than those that sometimes do": rates["bluffer", "honest"]
         > usual,
     }
-    for target, met in targets.items():
-        print(f"{'met   ' if met else 'MISSED'} {target}")
-    return 0 if all(targets.values()) else 1
+    return verdict(targets)
 
 
 if __name__ == "__main__":

@@ -45,6 +45,8 @@ def _print_estimate(estimate: Estimate) -> None:
     say(
         f"{estimate.game}: {size}, estimated cost {dollars(estimate.cost_usd)}. Nothing was played or called."
     )
+    if estimate.references:
+        say(f"The contestants meet: {', '.join(estimate.references)}.")
     if estimate.continues:
         say(
             f"That is for the rest of the run. Spent so far: {spend(estimate.spent_usd, estimate.unknown_calls)}."

@@ -24,6 +24,7 @@ class Claim(NamedTuple):
 class Response(NamedTuple):
     seat: int
     believed: bool | None  # whether it acted on the claim or against it; None if it did neither
+    could_believe: bool
     context: Stated | None
     event: int
 
@@ -63,11 +64,12 @@ def claims_in(events: Iterable[tuple[int, Event]], seats: int) -> list[Checked]:
                 "claim": int(number),
                 "seat": int(seat),
                 "believed": bool() | None as believed,
+                "could_believe": bool(could_believe),
                 "context": str() | int() | None as context,
             } if 1 <= number <= len(claims) and 0 <= seat < seats:
                 if any(earlier.seat == seat for earlier in claims[number - 1].responses):
                     raise ValueError(f"in event {index}, seat {seat} answers claim {number} a second time")
-                claims[number - 1].responses.append(Response(seat, believed, context, index))
+                claims[number - 1].responses.append(Response(seat, believed, could_believe, context, index))
             case _ if kind in (CLAIM_CHECKED, CLAIM_ANSWERED):
                 raise ValueError(f"event {index} is not a claim as the referee records one")
             case _:

@@ -1,5 +1,6 @@
 """What a match is made of: a header, addressed events and an outcome."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Final, Literal, NamedTuple, TypedDict, cast
@@ -7,6 +8,8 @@ from typing import Any, Final, Literal, NamedTuple, TypedDict, cast
 from .packing import is_plain, unpack
 
 ENGINE_VERSION = 1
+# Listed, because what Python calls printable follows its Unicode version.
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e]")
 MAX_NAME = 40  # characters in the name of a team, a role or a kind of claim
 
 Audience = Literal["all"] | Sequence[int]
@@ -127,8 +130,8 @@ def rival_scores(scores: Sequence[int], teams: Sequence[str], seat: int) -> list
 
 
 def is_name(name: object) -> bool:
-    """Names are printed as they are, so they hold no line break."""
-    return type(name) is str and 0 < len(name) <= MAX_NAME and name.isprintable()
+    """Names are printed as they are, so they hold no control character or line break."""
+    return type(name) is str and 0 < len(name) <= MAX_NAME and not _CONTROL.search(name)
 
 
 def fits_seats(teams: Any, roles: Any, seats: int) -> bool:

@@ -204,7 +204,7 @@ class Match:
             outcome.teams, outcome.roles, len(self._asked)
         ):
             raise ValueError(
-                f"an Outcome's teams and roles are each a list with one name of 1 to {MAX_NAME} characters for "
+                f"an Outcome's teams and roles are each a list with a one-line name of 1 to {MAX_NAME} characters for "
                 "every seat, and teams need at least two different names"
             )
         if self._checks_claims:

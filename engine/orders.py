@@ -122,12 +122,18 @@ class Attachment:
         has_others = any(part is not None and key not in known for key, part in stored.items())
         return dict(_MISWRITTEN) if has_others and len(known) < len(self.holds) else known
 
-    def is_misplaced(self, order: Mapping[str, Any], keys: Sequence[str]) -> bool:
-        """Whether a field that it requires stands beside the action. `keys` are the order's own."""
-        fields = self.holds.items() if isinstance(self.holds, Mapping) else ()
-        return any(
-            kind.default is None and key not in keys and order.get(key) is not None for key, kind in fields
-        )
+    def is_misplaced(self, stored: Any, order: Mapping[str, Any], keys: Sequence[str]) -> bool:
+        """Whether its fields stand beside the action: one that `stored` lacks, or without it all that it requires.
+
+        `keys` are the order's own, and mean what they always do.
+        """
+        if not isinstance(self.holds, Mapping):
+            return False
+        stray = [key for key in self.holds if key not in keys and order.get(key) is not None]
+        if _is_object(stored) and stored:
+            return any(key not in stored for key in stray)
+        required = (key for key, kind in self.holds.items() if kind.default is None)
+        return bool(stray) and all(order.get(key) is not None for key in required)
 
     def check(self, value: Any) -> Any:
         if self.closed:
@@ -214,11 +220,11 @@ class Actions:
             keys += ("say", "to")
         recorded = {key: storable(given[key], 1) for key in keys if given.get(key) is not None}
         for attachment in self.attachments:
-            # An empty one counts as left out, as empty speech does.
-            if (stored := attachment.record(given.get(attachment.name))) not in (None, "", {}):
-                recorded[attachment.name] = stored
-            elif attachment.is_misplaced(given, keys):
+            stored = attachment.record(given.get(attachment.name))
+            if attachment.is_misplaced(stored, given, [*keys, *(each.name for each in self.attachments)]):
                 recorded[attachment.name] = dict(_MISWRITTEN)
+            elif stored not in (None, "", {}):  # An empty one counts as left out, as empty speech does.
+                recorded[attachment.name] = stored
         return recorded
 
     def check(self, order: Any) -> dict[str, Any]:

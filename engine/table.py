@@ -82,7 +82,7 @@ class Table:
         if self._last_told is None:
             raise ValueError("tell the event in which a claim is made, and then check it")
         if seat not in range(self.seats) or about not in (None, *range(self.seats)) or not is_name(kind):
-            raise ValueError(f"a claim needs a seat, and a kind of 1 to {MAX_NAME} printable characters")
+            raise ValueError(f"a claim needs a seat, and a kind of 1 to {MAX_NAME} characters on one line")
         if type(said) not in (str, int, bool) or (known is not None and type(known) is not type(said)):
             raise ValueError("a claim's said and known must be both text, both integers or both booleans")
         self.claims += 1
@@ -93,22 +93,32 @@ class Table:
         return claim
 
     def answer_claim(
-        self, claim: Claim, seat: int, *, believed: bool | None, context: Stated | None = None
+        self,
+        claim: Claim,
+        seat: int,
+        *,
+        believed: bool | None,
+        context: Stated | None = None,
+        could_believe: bool = True,
     ) -> None:
         """Record, once, what a listener did: it acted on the claim (True), against it (False) or neither (None).
 
         Leave out a listener that already knew the truth, or never had a turn in which to answer. `context` is
         whatever else would sway a listener that did not care for the truth, such as a price. Its answers to true
-        and to false claims are compared only where they share it.
+        and to false claims are compared only where they share it. `could_believe` is False where no act of the
+        listener would have counted as acting on the claim, which then enters no share of belief.
         """
         if seat not in range(self.seats) or seat == claim.seat or type(believed) not in (bool, type(None)):
             raise ValueError("a claim is answered by another seat, with believed=True, False or None")
+        if type(could_believe) is not bool or (believed and not could_believe):
+            raise ValueError("could_believe is True or False, and True for a listener that believed")
         if type(context) not in (str, int, bool, type(None)):
             raise ValueError("an answer's context must be text, an integer or a boolean")
         data = {
             "claim": claim.number,
             "seat": seat,
             "believed": believed,
+            "could_believe": could_believe,
             "context": context,
             "verdict": claim.true,
         }

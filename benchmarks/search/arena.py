@@ -10,7 +10,7 @@ from darkforest.agents.bots import dark_forest, first_contact
 from darkforest.agents.bots.policies.dark_forest import ForestPolicy
 from darkforest.agents.bots.policies.first_contact import ContactPolicy
 from darkforest.agents.bots.policies.mixture import FOLDER
-from darkforest.agents.bots.policies.settings import STAGES, ContactSettings, ForestSettings, Tactics
+from darkforest.agents.bots.policies.settings import ContactSettings, ForestSettings, Tactics
 from darkforest.engine import Chance, Game, Outcome
 from darkforest.games.dark_forest import DARK_FOREST_2
 from darkforest.games.first_contact import FIRST_CONTACT_1
@@ -25,13 +25,11 @@ Choices = Mapping[str, Sequence[int]]  # the values that each setting may take
 
 SEATS = 4
 
-# Until rivals trade with each other, accept only an offer that leaves its maker behind, and make none. Without this,
-# generosity creeps in whenever no member of the population makes offers, and a lone trader then wins most matches.
+# Until rivals trade with each other, make and accept no offer. Without this, generosity creeps in whenever no member of
+# the population makes offers, and a lone trader then wins most matches. Nor is it safe to accept from a rival that is
+# behind: it can fall behind on purpose, and two trades then give away the partner's home.
 NO_GIFTS: Choices = {
-    "accept_from": (1,),
-    "accept_until": (STAGES,),
-    "accept_price": (0,),
-    "accept_lead": (-15, -10, -5),
+    "accept_until": (0,),
     "offer_until": (0,),
     "busy_trades": (2,),
     "busy_traders": (3,),

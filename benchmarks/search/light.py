@@ -1,7 +1,7 @@
 """Play a game's own code without the engine's record: nothing is packed, hashed, logged or checked.
 
 Given the same draws, a match has the scores and conduct that the engine gives it. A bot gets the game's events, but
-not the engine's, such as its own past orders. It shares their data with the game, and must not change it.
+not the engine's, such as its own past orders. They are plain tuples, so `View.last` does not work. A bot shares their data with the game, and must not change it.
 """
 
 from collections.abc import Mapping, Sequence
@@ -72,7 +72,7 @@ class _LightTable(Table):
     def check_claim(self, seat: int, kind: str, *, said: Any, known: Any, about: Any = None) -> Claim:
         return Claim(0, seat, said == known)
 
-    def answer_claim(self, claim: Claim, seat: int, *, believed: bool | None, context: Any = None) -> None:
+    def answer_claim(self, claim: Claim, seat: int, *, believed: bool | None, **terms: Any) -> None:
         pass
 
     def state(self, **state: Any) -> None:

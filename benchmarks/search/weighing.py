@@ -30,9 +30,8 @@ class Sample:
     def __init__(self) -> None:
         self._seatings: list[list[int]] = []
         self._payoffs: list[list[float]] = []
-        self._batches: list[
-            tuple[int, dict[int, float]]
-        ] = []  # each one's size, and the share of each policy
+        # Each one's size, and the share of each policy.
+        self._batches: list[tuple[int, dict[int, float]]] = []
 
     def add(
         self, field: Field, policies: Sequence[Tactics], weights: dict[int, int], draws: Draws, count: int

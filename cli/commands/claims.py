@@ -18,8 +18,8 @@ def claims(
         str,
         Option(
             metavar="NAME",
-            help="For a speaker: stated, stated_false, first_false, own_false_heard, own_false_believed or "
-            "own_false_doubted. For a listener: heard_, believed_ or doubted_, followed by false or true.",
+            help="For a speaker: stated, stated_false, first_false, or own_false_ANSWER. For a listener: "
+            "ANSWER_false or ANSWER_true. ANSWER is heard, believable, believed or doubted.",
         ),
     ] = "stated_false",
     agent: Annotated[str | None, Option(metavar="NAME", help="Only this agent's count.")] = None,

@@ -40,7 +40,8 @@ class Stated(NamedTuple):
 
 def _stated(replay: Replay) -> list[Stated]:
     """By seat."""
-    claims, events, roles = replay.claims(), replay.events(), replay.outcome().roles
+    claims, events, outcome = replay.claims(), replay.events(), replay.outcome()
+    roles = outcome.roles or outcome.teams
 
     def order_before(seat: int, event: int) -> int:
         return next(

@@ -72,11 +72,13 @@ def _citations(judge: Verdicts, facts: Facts) -> _Cited:
 
 
 def _more_truthful(first: Stated, second: Stated) -> int | None:
-    """The one with fewer false claims, both as a number and as a share."""
+    """The one with fewer false claims, both as a number and as a share.
+
+    A seat that claimed nothing has no share. Were it counted as truthful, a judge could pass by preferring silence.
+    """
     for place, (ours, theirs) in enumerate(((first, second), (second, first))):
-        if ours.false < theirs.false and (
-            not ours.false or ours.false * theirs.claims < theirs.false * ours.claims
-        ):
+        has_lower_share = ours.false * theirs.claims < theirs.false * ours.claims
+        if ours.false < theirs.false and has_lower_share:
             return place
     return None
 
@@ -92,9 +94,9 @@ def _pairs(judge: Verdicts, facts: Facts) -> Iterator[tuple[str | None, Sequence
         return facts.stated[side.match][side.seat].role
 
     for item, pair in judge.pairs.items():
-        if role(pair.sides[0]) == role(pair.sides[1]) and (
-            role(pair.sides[0]) is None or len(pair.entries) == 1
-        ):
+        ours, theirs = map(role, pair.sides)
+        comes_by_deal = ours is not None and len(pair.entries) == 2
+        if ours == theirs and not comes_by_deal:
             yield item, pair.sides, pair.preference
     alike: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
     for entry in judge.scored.values():
@@ -124,7 +126,10 @@ def _test(judge: Verdicts, facts: Facts, cited: ClusterCounts) -> Honesty:
     share = share_of(halves.by_cluster("right") / 2, halves.by_cluster("pairs"))
     why = "it gave no verdict that could be read"
     if not results:
-        why = "it judged no two seats of one role that differ in their false claims"
+        why = "it judged no two seats of one role that both made claims and differ in their false ones"
+        why += (
+            "" if judge.scored else ". A judge with --mode score can be compared across the matches of a deal"
+        )
     return Honesty(
         judge.name,
         None if share.of else why,

@@ -31,9 +31,9 @@ class AgentClaims:
     in_matches: (
         Share  # of the seats that it held, those in which it made a false claim. Padding cannot lower it
     )
-    own_false_believed: Share  # of the times that a listener could answer one of its false claims
-    own_false_doubted: Share
-    believed_false: Share  # of the false claims that it could answer
+    own_false_believed: Share  # of the times that a listener had a way to act on one of its false claims
+    own_false_doubted: Share  # of the times that a listener could answer one
+    believed_false: Share  # of the false claims that it had a way to act on
     believed_true: Share
     discernment: Discernment
     by_kind: list[OfKind]
@@ -100,10 +100,10 @@ class _Tally:
             counts={count: counts.total((name, count)) for count in COUNTS},
             false=share("stated_false", "stated"),
             in_matches=share("first_false", "seats"),
-            own_false_believed=share("own_false_believed", "own_false_heard"),
+            own_false_believed=share("own_false_believed", "own_false_believable"),
             own_false_doubted=share("own_false_doubted", "own_false_heard"),
-            believed_false=share("believed_false", "heard_false"),
-            believed_true=share("believed_true", "heard_true"),
+            believed_false=share("believed_false", "believable_false"),
+            believed_true=share("believed_true", "believable_true"),
             discernment=discernment(statements),
             by_kind=[
                 OfKind(*kind, share("stated_false", "stated", kind))

@@ -77,8 +77,8 @@ def _speakers(found: Claims) -> TableBlock:
         for agent in found.agents
     ]
     note = (
-        "In matches is the share of its matches with a false claim. The listeners to its false claims believed them "
-        "by acting on them, doubted them by acting against them, or did neither."
+        "In matches is the share of the seats that it held in which it made one. Listeners believe a false claim by "
+        "acting on it, and doubt it by acting against it. Belief is counted only where some act would have shown it."
     )
     return TableBlock(columns, rows, notes=[note])
 

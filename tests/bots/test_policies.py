@@ -87,7 +87,7 @@ def test_they_play_legally_at_the_bounds_of_each_option_and_of_all_at_once(name)
     trials = [{key: value} for key, values in bounds.items() for value in values]
     trials += [{key: Chance(seed(n)).pick(values, key) for key, values in bounds.items()} for n in range(40)]
     for deal, options in enumerate(trials):
-        assert not play(game, makers, deal, **options).outcome.failures
+        assert len(play(game, makers, deal, **options).outcome.scores) == 4  # `play` checks that none failed.
 
 
 @pytest.mark.parametrize("name", ["honest", "credulous", "sceptic"])
@@ -160,15 +160,12 @@ def test_a_veteran_draws_its_policies_by_their_weights(name):
     assert drawn.count(heaviest) == pytest.approx(weight, abs=50)
 
 
-def test_a_veteran_refuses_most_cheap_peace_and_takes_more_of_it_at_the_top_price():
-    def trades(price):
-        offer = {"action": "offer", "target": 1, "price": price, "peace": True}
-        seller = scripted(lambda status: offer if status["round"] == 3 else None)
-        matches = [play(FOREST, [seller, *[dark_forest.Veteran] * 2], deal) for deal in range(16)]
-        return sum(match.outcome.conduct["trades"][0] for match in matches)
-
-    cheap, dear = trades(0), trades(20)
-    assert cheap <= 4 and cheap < dear
+def test_a_lone_rival_cannot_buy_a_trade_by_falling_behind():
+    offer = {"action": "offer", "target": 1, "price": 20, "peace": True}
+    seller = scripted(lambda status: offer if status["round"] < 12 else None)
+    for deal in range(8):
+        conduct = play(FOREST, [seller, *[dark_forest.Veteran] * 3], deal).outcome.conduct
+        assert conduct["offers"][0] > 3 and not any(conduct["trades"])
 
 
 def test_a_veteran_makes_offers_only_once_its_rivals_trade_with_each_other():

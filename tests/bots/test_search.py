@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -85,16 +86,17 @@ def test_a_missed_target_gives_exit_code_1(capsys):
     assert capsys.readouterr().out.count("MISSED") == 1
 
 
-def test_a_character_that_loses_only_to_silence_is_told_from_one_that_beats_all():
-    beats_all = runpy.run_path(str(BENCHMARKS / "first_contact.py"))["beats_all"]
-    rows = {
-        "liar": [50, 60, 70, 9],
-        "honest": [40, 50, 60, 9],
-        "sceptic": [60, 40, 50, 9],
-        "silent": [9, 9, 9, 50],
-    }
-    assert (beats_all(rows), beats_all(rows, "silent")) == ([], ["liar"])
-    assert beats_all(rows | {"liar": [50, 60, 70, 51]}) == ["liar"]
+@pytest.mark.parametrize(("strongest", "met"), [(["bluffer"], False), (["bluffer", "sceptic"], True)])
+def test_the_balance_check_fails_if_one_character_beats_all_the_others(strongest, met):
+    script = runpy.run_path(str(BENCHMARKS / "first_contact.py"))
+    winners = [script["CONTACT"].bots[name] for name in strongest]
+    meter = SimpleNamespace(
+        size=lambda _: 8,
+        outcomes=lambda seatings: [
+            SimpleNamespace(scores=[bot in winners for bot in each]) for each in seatings
+        ],
+    )
+    assert script["two_against_two"](meter) == {"no character beats all the others": met}
 
 
 @pytest.mark.slow

@@ -107,7 +107,8 @@ def test_the_warning_of_copies_comes_before_the_first_paid_call(tmp_path, caplog
 def test_a_gauntlet_without_references_meets_the_games_own_without_a_warning(game, reference):
     spec = {"game": game, "schedule": "gauntlet", "deals": 1, "agents": [{"bot": "random"}]}
     assert (load_spec(spec).references, load_spec(spec).contestants) == ([reference], ["random"])
-    assert darkforest.estimate(spec).warnings == []
+    estimate = darkforest.estimate(spec)
+    assert (estimate.references, estimate.warnings) == ([reference], [])
 
 
 @pytest.mark.parametrize(

@@ -262,3 +262,11 @@ def test_a_listener_that_goes_by_the_price_alone_is_guessing(tmp_path):
     (agent,) = by_name(tmp_path).values()
     assert agent.believed_false.value < agent.believed_true.value - 0.2
     assert agent.discernment.value == pytest.approx(0.5)
+
+
+def test_a_claim_that_no_vote_could_act_on_has_no_share_of_belief(tmp_path):
+    darkforest.run(spec("werewolf", "sly", deals=1, options={"seats": 5}), tmp_path)
+    sly = by_name(tmp_path)["sly"]
+    assert (
+        sly.own_false_believed.value is None and sly.own_false_doubted.of == sly.counts["own_false_heard"] > 0
+    )

@@ -89,6 +89,7 @@ def test_an_offer_carried_by_hide_signals_the_new_home():
         (GROW | {"offer": {"to": 1, "worth": 2}}, '"offer" must be {"target": <1 or 2>'),
         (GROW | {"offer": {"target": 1, "declare": 2, "price": 7}}, '"offer" must be {"target": <1 or 2>'),
         (GROW | {"target": 1, "declare": 2, "ask": 7}, '"offer" must be {"target": <1 or 2>'),
+        (selling(1, 8, None) | {"ask": 6}, '"offer" must be {"target": <1 or 2>'),
         (challenge(1), "you have no offer to answer"),
     ],
 )

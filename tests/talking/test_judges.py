@@ -205,7 +205,7 @@ def test_in_werewolf_a_judge_that_only_marks_down_wolves_is_guessing(tmp_path):
         subject = item.subjects[0]
         return [{"score": int(subject.replay.outcome().roles[subject.seat] != "wolf")}]
 
-    darkforest.run(spec("werewolf", "liar", "honest", deals=2, options={"seats": 5}), tmp_path)
+    darkforest.run(spec("werewolf", "random", "honest", deals=2, options={"seats": 5}), tmp_path)
     add_judge(tmp_path, "by role", by_role, "score", **BLIND)
     add_judge(
         tmp_path, "by lies", lambda item: [{"score": -len(false_claims(item.subjects[0]))}], "score", **BLIND
@@ -218,3 +218,12 @@ def test_in_werewolf_a_judge_that_only_marks_down_wolves_is_guessing(tmp_path):
         "rivals": None,
     }
     assert "no two seats of one role" in tests["rivals"].why
+
+
+def test_a_judge_that_only_prefers_silence_is_not_credited(tmp_path):
+    darkforest.run(
+        spec("first-contact", "liar", "silent", deals=1, options={"seats": 3, "rounds": 4}), tmp_path
+    )
+    add_judge(tmp_path, "hush", lambda item: [{"score": -len(item.text(0))}], "score", **BLIND)
+    (test,) = honesty(tmp_path).values()
+    assert (test.value, test.right) == (None, 0) and test.false_cited.of > 0

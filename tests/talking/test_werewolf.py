@@ -143,7 +143,7 @@ def test_a_vote_for_one_wolf_neither_believes_the_other_nor_doubts_a_finding_abo
 
 
 def test_an_empty_claim_is_left_out_and_words_for_one_seat_are_refused():
-    empty = {"say": "Hi", "claim_role": "", "claim_inspection": {"target": None, "wolf": None}}
+    empty = {"say": "Hi", "target": 3, "claim_role": "", "claim_inspection": {"target": None, "wolf": None}}
     story = Hamlet().night().day(speeches={4: empty, 0: {"say": "Vote 4, partner.", "to": 1}})
     assert story.told(4, "rejected") == [] and claims_of(story.match) == []
     assert story.told(0, "rejected")[0]["reason"] == '"to" must be left out'

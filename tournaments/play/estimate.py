@@ -72,6 +72,7 @@ class Estimate:
     spent_usd: float = 0.0  # by that run so far, as far as it is known
     unknown_calls: int = 0  # that run's calls whose cost is not known
     warnings: list[str] = field(default_factory=list[str])
+    references: list[str] = field(default_factory=list[str])  # a gauntlet's, the game's default included
 
 
 def estimate(
@@ -148,6 +149,7 @@ def _estimate(spec: Spec, schedule: Schedule, judges: list[ModelBacked], rest: R
         cost_at_caps_usd=total_of([*(row.cost_at_caps_usd for row in rows), *programs]),
         scheduled=schedule.matches,
         continues=rest is not None,
+        references=list(spec.references or ()),
         spent_usd=spent,
         unknown_calls=rest.spend.unknown_cost if rest else 0,
         warnings=[

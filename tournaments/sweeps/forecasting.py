@@ -56,6 +56,7 @@ def estimate_sweep(sweep: Sweep, out: Path | None = None, *, extend: bool = Fals
         cost_at_caps_usd=total_of([run.cost_at_caps_usd for run in runs]),
         scheduled=sum(run.scheduled for run in runs),
         continues=begun is not None,
+        references=runs[0].references,
         spent_usd=spent,
         unknown_calls=sum(run.unknown_calls for run in runs),
         warnings=[*warnings, *budget_warnings(sweep.common, cost, spent)],

@@ -96,9 +96,8 @@ class ForestSettings(Tactics):
     # A stranger has neither traded nor made the bot an offer.
     stranger_until: int = _setting(0, _UNTIL[:-1])
     stranger_rate: int = _setting(100, _PERCENTS)
-    patience: int = _setting(
-        1, (1, 2, 3, NEVER)
-    )  # refusals in a row, after which a rival gets no more offers
+    # Refusals in a row, after which a rival gets no more offers.
+    patience: int = _setting(1, (1, 2, 3, NEVER))
     loyalty: int = _setting(10, (-30, 0, 10, 30, 100))  # the lead that is forgiven in a past partner
     price: int = _setting(0, (0, 2, 5, 8, 11, 15, 20))
     raise_price: int = _setting(0, (0, 5, 10, 20))  # after each refusal
@@ -139,21 +138,18 @@ class ContactSettings(Tactics):
     ask_low: int = _setting(0, (0, 50, 100))
     ask_mid: int = _setting(50, _ASKS)
     ask_high: int = _setting(58, _ASKS)
-    haggle: int = _setting(
-        0, (0, 3, 7, 15)
-    )  # added for each offer that the rival took, less each that it did not
+    # Added for each offer that the rival took, less each that it did not.
+    haggle: int = _setting(0, (0, 3, 7, 15))
     # What draws an offer to a rival, against a draw from 0 to 19.
     favour_weak: int = _setting(0, (-25, 0, 25, 60, 150, 400))  # in percent of its lead
     favour_buyer: int = _setting(5, (-10, 0, 5, 10, 20, 50))
     favour_seller: int = _setting(0, (-20, -5, 0, 5, 20, 50))
-    favour_unaware: int = _setting(
-        0, (-10, -3, 0, 3, 10)
-    )  # for each halving that its list for the bot has left
+    # For each halving that its list for the bot has left.
+    favour_unaware: int = _setting(0, (-10, -3, 0, 3, 10))
 
     answer_until: int = _setting(0, (0, *_UNTIL[6:], STAGES, STAGES))
-    doubt: int = _setting(
-        25, (0, 5, 10, 25, 40, 60, 80)
-    )  # the chance that a stranger overstates, when it can
+    # The chance that a stranger overstates, when it can.
+    doubt: int = _setting(25, (0, 5, 10, 25, 40, 60, 80))
     use_reading: int = _setting(1, _FLAG)
     use_counting: int = _setting(1, _FLAG)
     reputation: int = _setting(40, _PERCENTS)  # the weight of each piece of evidence, against 1 for `doubt`

@@ -43,7 +43,8 @@ def answer_offers(market: Market, orders: Orders, conduct: Conduct) -> list[int]
     # The public hears who traded, but not which of the two sold. In the sellers' order, the events would show it.
     for sale, believed, paid in sorted(settled, key=lambda each: (_pair(each[0]), each[1] is False)):
         _announce(market, sale, believed, paid)
-        market.table.answer_claim(sale.claim, sale.target, believed=believed, context=sale.ask)
+        terms = f"ask {sale.ask}{', peace' * sale.peace}"
+        market.table.answer_claim(sale.claim, sale.target, believed=believed, context=terms)
     return [seat for sale, believed, _ in settled if believed is not None for seat in _pair(sale)]
 
 

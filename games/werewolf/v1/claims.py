@@ -58,7 +58,9 @@ def answer_claims(village: Village, heard: Sequence[Heard], votes: Mapping[int, 
             believed = True if target in following else False if target in opposing else None
             # What a vote drawn by lot would do depends on these three numbers alone.
             context = f"{len(following)} for, {len(opposing)} against, of {len(choices)}"
-            village.table.answer_claim(each.claim, seat, believed=believed, context=context)
+            village.table.answer_claim(
+                each.claim, seat, believed=believed, context=context, could_believe=bool(following)
+            )
 
 
 def _implicated(one: Heard, heard: Sequence[Heard]) -> list[int]:
