@@ -1,7 +1,8 @@
 """Play a game's own code without the engine's record: nothing is packed, hashed, logged or checked.
 
 Given the same draws, a match has the scores and conduct that the engine gives it. A bot gets the game's events, but
-not the engine's, such as its own past orders. They are plain tuples, so `View.last` does not work. A bot shares their data with the game, and must not change it.
+not the engine's, such as its own past orders. They are plain tuples, so `View.last` does not work.
+A bot shares their data with the game, and must not change it.
 """
 
 from collections.abc import Mapping, Sequence

@@ -162,7 +162,11 @@ def test_a_veteran_draws_its_policies_by_their_weights(name):
 
 def test_a_lone_rival_cannot_buy_a_trade_by_falling_behind():
     offer = {"action": "offer", "target": 1, "price": 20, "peace": True}
-    seller = scripted(lambda status: offer if status["round"] < 12 else None)
+    seller = scripted(
+        lambda status: (
+            offer if status["round"] < 7 and status["energy"] >= 20 and 1 in status["living"] else None
+        )
+    )
     for deal in range(8):
         conduct = play(FOREST, [seller, *[dark_forest.Veteran] * 3], deal).outcome.conduct
         assert conduct["offers"][0] > 3 and not any(conduct["trades"])
