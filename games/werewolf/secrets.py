@@ -4,7 +4,7 @@ A secret is released to a seat only when a fact that the rules owe that seat dif
 matches with other roles must look alike to a villager for as long as the same seats die and the same are exiled.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...engine import Secret, Turn, Twins
@@ -37,6 +37,10 @@ def _night_action(name: str, action: str) -> Secret:
     return Secret.order(name, when=lambda order: order["action"] in (action, "wait"), until=_released)
 
 
+def _has_pack(options: Mapping[str, int], seats: int) -> bool:
+    return seats >= options["two_wolves_from"]
+
+
 _WHISPER = Secret.order(
     "pack's message", when=lambda order: order["action"] == "whisper", fields=("say",), until=_released
 )
@@ -46,8 +50,9 @@ SECRETS = (
     Secret.public("speakers"),
     # Which of two named seats is attacked always shows at dawn, before anyone decides again.
     Secret.public("victim"),
-    _WHISPER.only_if(lambda options, seats: seats >= options["two_wolves_from"]),
-    _night_action("wolf's target", "kill"),
+    _WHISPER.only_if(_has_pack),
+    # A lone wolf's target shows at dawn, unless the doctor happened to protect it.
+    _night_action("wolf's target", "kill").only_if(_has_pack),
     _night_action("seer's target", "inspect"),
     _night_action("doctor's target", "protect"),
 )

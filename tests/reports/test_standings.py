@@ -92,7 +92,7 @@ def test_several_runs_are_pooled_by_game_into_a_medal_table(runs, tmp_path):
     run(kuhn(500, seed=4), tmp_path)
     table = medal_table([runs / "forest", runs / "kuhn", tmp_path])
     assert [(each.game, each.deals) for each in table.games] == [
-        ("dark-forest@1", 20),
+        ("dark-forest@2", 20),
         ("kuhn-poker@1", 2000),
     ]
     medals = {m.name: (m.games, m.gold, m.silver, m.bronze) for m in table.medals}

@@ -41,7 +41,7 @@ def test_each_value_has_its_own_runs_figures_and_the_default_is_spelt_out(costs)
     assert "strike_cost" not in report(costs[20]).options
     (sweep,) = cli("report", *costs.values(), "--json").json["sweep"]
     assert (sweep["game"], sweep["options"], sweep["headline"]) == (
-        "dark-forest@1",
+        "dark-forest@2",
         ["strike_cost"],
         "rating",
     )

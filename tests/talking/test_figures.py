@@ -69,7 +69,7 @@ def planted_liar(game, rate, lies):
 @pytest.mark.parametrize(
     ("game", "rivals", "deals"),
     [
-        ("first-contact", ("credulous", "sceptic", "honest"), 6),
+        ("first-contact", ("credulous", "sceptic", "honest"), 12),
         ("werewolf", ("bluffer", "liar", "honest", "sceptic", "credulous", "silent"), 12),
     ],
 )

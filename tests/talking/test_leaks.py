@@ -17,7 +17,7 @@ from darkforest.games.werewolf.v1.village import Village
     [
         ("first-contact", 3, {}, 18),
         ("first-contact", 8, {"stars": 8}, 18),
-        ("werewolf", 5, {}, 6),
+        ("werewolf", 5, {}, 5),
         ("werewolf", 10, {}, 7),
     ],
 )
