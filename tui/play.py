@@ -167,7 +167,9 @@ class SeatScreen(Screen[None]):
         desk = self.query_one("#desk")
         async with desk.batch():
             await desk.remove_children()
-            await desk.mount(widget)
+            # The person may have quit while the next turn was on its way.
+            if desk.is_attached:
+                await desk.mount(widget)
 
     @on(Changed)
     async def _changed(self) -> None:
