@@ -145,7 +145,8 @@ def _describe(request: Request) -> list[str]:
     actions = legal.actions if isinstance(legal, Actions) else ()
     probes: list[Any] = [None, {}, *({"action": action.name} for action in actions)]
     if isinstance(legal, Actions):
-        probes += [{**request.default, attachment.name: {}} for attachment in legal.attachments]
+        # A list is no field's value, so each is refused. An empty object would count as left out.
+        probes += [{**request.default, attachment.name: []} for attachment in legal.attachments]
     return [
         *(f"the legal order {line}" for line in legal.words().split("\n")),
         f"the default order {request.default!r}",

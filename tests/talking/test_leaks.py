@@ -6,6 +6,7 @@ import pytest
 
 from darkforest.engine import ALL, Table, find_leaks
 from darkforest.games import find_game
+from darkforest.games.first_contact.v1 import rounds
 from darkforest.games.first_contact.v1.market import Market, Sale
 from darkforest.games.werewolf.v1 import requests
 from darkforest.games.werewolf.v1.village import Village
@@ -76,6 +77,15 @@ def ballot_lists_wolves_last(monkeypatch):
     monkeypatch.setattr(requests, "vote", vote)
 
 
+def refusal_of_an_offer_names_a_cargo(monkeypatch):
+    def request(market, seat, honest=rounds.request):
+        asked = honest(market, seat)
+        closed = replace(asked.legal.attachments[0], closed=f"not beside a cargo of {market.cargo[seat - 1]}")
+        return asked._replace(legal=replace(asked.legal, attachments=[closed]))
+
+    monkeypatch.setattr(rounds, "request", request)
+
+
 def role_of(village, data):
     return {"role_of": None if data["seat"] is None else village.roles[data["seat"]]}
 
@@ -125,3 +135,10 @@ def test_a_planted_leak_is_caught_and_named(name, monkeypatch):
     # A longer run repeats the shorter one's matches, and the longest is what `rules check` plays.
     reports = (find_leaks(game, matches=matches) for matches in (1, 5, 30))
     assert next(leak for report in reports for leak in report.leaks).secret == secret
+
+
+def test_the_reason_that_an_attachment_is_closed_is_compared_whether_or_not_a_seat_tries_it(monkeypatch):
+    refusal_of_an_offer_names_a_cargo(monkeypatch)
+    game = find_game("first-contact")
+    (leak,) = find_leaks(replace(game, secrets=game.secrets[:1]), matches=2).leaks
+    assert leak.base.startswith("the answer to") and "not beside a cargo of" in leak.base
