@@ -40,7 +40,6 @@ class Checked:
     known: Stated | None
     true: bool
     event: int  # in which it was stated
-    check: int  # the referee's verdict
     responses: list[Response] = field(default_factory=list[Response])
 
 
@@ -59,7 +58,7 @@ def claims_in(events: Iterable[tuple[int, Event]], seats: int) -> list[Checked]:
                 "known": str() | int() | None as known,
                 "verdict": bool(true),
             } if number == len(claims) + 1 and 0 <= seat < seats and 0 <= event < index and is_name(name):
-                claims.append(Checked(seat, name, about, said, known, true, event, index))
+                claims.append(Checked(seat, name, about, said, known, true, event))
             case "claim.answered", {
                 "claim": int(number),
                 "seat": int(seat),

@@ -79,7 +79,7 @@ class Deterrent(ForestBot):
 
 
 class Veteran(Mixture):
-    """The reference opponent: draws one of many searched policies for each match, and is wary of cheap trade."""
+    """The reference opponent: draws one of many searched policies for each match, and trades only once its rivals do."""
 
     family, settings, file = ForestPolicy, ForestSettings, "dark-forest.toml"
 

@@ -96,9 +96,7 @@ class ForestPolicy(TacticalBot[ForestSettings, ForestBeliefs]):
         return ForestBeliefs(view.seat, view.seats, view.options)
 
     def after_hit(self, rival: Rival, score: float, armed: bool) -> tuple[float, float]:
-        options = self.options
-        energy = rival.energy + rival.tech * options["strike_delay"]
-        loot = 0 if armed else energy * options["loot_numerator"] / options["loot_denominator"]
+        energy, loot = self.energy_and_loot(rival, armed)
         return energy - loot, loot
 
     def trade(self) -> Order | None:

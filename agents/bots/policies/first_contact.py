@@ -22,9 +22,7 @@ class ContactPolicy(TacticalBot[ContactSettings, Listener]):
         return Listener(view.seat, view.seats, view.options, self.settings)
 
     def after_hit(self, rival: Rival, score: float, armed: bool) -> tuple[float, float]:
-        options = self.options
-        energy = rival.energy + rival.tech * options["strike_delay"]
-        loot = 0 if armed else energy * options["loot_numerator"] / options["loot_denominator"]
+        _, loot = self.energy_and_loot(rival, armed)
         return score - loot, loot
 
     def act(self, view: View) -> Order:

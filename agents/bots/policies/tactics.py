@@ -49,6 +49,12 @@ class TacticalBot(Bot, Generic[S, B]):
         """A rival's final score if a strike ordered now hits it, and the loot. `score` is its score otherwise."""
         raise NotImplementedError
 
+    def energy_and_loot(self, rival: Rival, armed: bool) -> tuple[float, float]:
+        """A rival's energy when a strike that is ordered now lands, and what a hit would take of it."""
+        options = self.options
+        energy = rival.energy + rival.tech * options["strike_delay"]
+        return energy, 0 if armed else energy * options["loot_numerator"] / options["loot_denominator"]
+
     def act(self, view: View) -> Order:
         if not self._started:
             self.beliefs, self.options, self._started = self.new_beliefs(view), view.options, True

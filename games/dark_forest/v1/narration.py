@@ -70,21 +70,21 @@ def _status(data: Data, reader: int | None) -> str:
     """List sizes are enough to show a reset; the stars that still matter are in the situation."""
     whose = "" if data["seat"] == reader else f", seat {data['seat']}"
     sizes = " ".join(f"{rival}:{len(stars)}" for rival, stars in enumerate(data["lists"]) if stars)
-    own = _holdings(data["energy"], data["tech"], data["armed"], data["exposed"])
+    own = holdings(data["energy"], data["tech"], data["armed"], data["exposed"])
     return f"round {data['round']}{whose}: {own}{f'; list sizes by seat {sizes}' if sizes else ''}."
 
 
 def _state(data: Data) -> str:
     parts: list[str] = []
     for seat, alive in enumerate(data["alive"]):
-        own = _holdings(*(data[key][seat] for key in ("energy", "tech", "armed", "exposed")))
+        own = holdings(*(data[key][seat] for key in ("energy", "tech", "armed", "exposed")))
         standing = f"at star {data['homes'][seat]}, {own}" if alive else "destroyed"
         parts.append(f"seat {seat} {standing}, score {data['scores'][seat]}")
     when = f"after round {data['round']}" if data["round"] else "at the start"
     return f"{when}: {'; '.join(parts)}."
 
 
-def _holdings(energy: int, tech: int, armed: bool, exposed: bool) -> str:
+def holdings(energy: int, tech: int, armed: bool, exposed: bool) -> str:
     return f"energy {energy}, tech {tech}{', armed' * armed}{', exposed' * exposed}"
 
 

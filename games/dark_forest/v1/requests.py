@@ -16,7 +16,7 @@ def request(forest: Forest, seat: int, living: list[int]) -> Request:
         top_price=min(options["max_price"], civ.energy),
         speech_limit=options["speech_limit"],
         no_arm=_why_not_arm(civ),
-        no_strike=_why_not_strike(forest, civ),
+        no_strike=why_not_strike(forest, civ),
         no_offer="you cannot offer in the last round" if forest.round == options["rounds"] else None,
     )
     return Request(seat, legal, {"action": "wait"})
@@ -42,7 +42,7 @@ def _why_not_arm(civ: Civilization) -> str | None:
     return "you are already armed" if civ.armed else None
 
 
-def _why_not_strike(forest: Forest, civ: Civilization) -> str | None:
+def why_not_strike(forest: Forest, civ: Civilization) -> str | None:
     options = forest.options
     if forest.round + options["strike_delay"] > options["rounds"]:
         return "a strike would land after the last round"

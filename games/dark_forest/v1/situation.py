@@ -17,7 +17,9 @@ def situation(view: View) -> str:
         f"It is round {status['round']} of {view.options['rounds']}. You are seat {view.seat}, "
         f"at star {status['home']}: energy {status['energy']}, tech {status['tech']}, {armed}, {exposed}."
     ]
-    lines += [_rival(status, seat, view.options["stars"]) for seat in status["living"] if seat != view.seat]
+    lines += [
+        rival_words(status, seat, view.options["stars"]) for seat in status["living"] if seat != view.seat
+    ]
     if dead := [seat for seat in range(view.seats) if seat not in status["living"]]:
         lines.append(f"Destroyed seats: {listed(dead)}.")
     lines += [_offer(offer, view.seat) for offer in status["offers"]]
@@ -28,7 +30,7 @@ def situation(view: View) -> str:
     return "\n".join(lines)
 
 
-def _rival(status: Data, seat: int, stars: int) -> str:
+def rival_words(status: Data, seat: int, stars: int) -> str:
     own_list, known_to = status["lists"][seat], status["known_to"][seat]
     where = f"at any of its {stars} stars" if len(own_list) == stars else whereabouts(own_list)
     # "At most", since scans that went unnoticed may have made the real list shorter.

@@ -27,7 +27,7 @@ def land_strikes(forest: Forest, conduct: Conduct) -> list[int]:
     victims = sorted({strike.target for strike in hits})
     named = [strike.seat for strike in hits if civs[strike.target].armed]
 
-    _miss(forest, [strike for strike in landing if strike not in hits])
+    tell_misses(forest, [strike for strike in landing if strike not in hits])
     _destroy(forest, victims)
     for victim in victims:
         _loot(forest, victim, [strike.seat for strike in hits if strike.target == victim])
@@ -39,7 +39,7 @@ def land_strikes(forest: Forest, conduct: Conduct) -> list[int]:
     return named
 
 
-def _miss(forest: Forest, misses: list[Strike]) -> None:
+def tell_misses(forest: Forest, misses: list[Strike]) -> None:
     for seat, target, star, _ in misses:
         forest.tell("miss", (seat,), seat=seat, target=target, star=star)
     # Sorted by star: in the attackers' order, two misses would hint at who fired which.

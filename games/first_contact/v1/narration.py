@@ -4,7 +4,7 @@ A line uses its own event alone. Events that Dark Forest also has keep its words
 """
 
 from ....engine import Event
-from ...dark_forest.v1.narration import Data
+from ...dark_forest.v1.narration import Data, holdings
 from ...dark_forest.v1.narration import narrate as narrate_as_dark_forest
 
 
@@ -60,21 +60,17 @@ def _status(data: Data, reader: int | None) -> str:
     """List sizes are enough to show a reset; the stars that still matter are in the situation."""
     whose = "" if data["seat"] == reader else f", seat {data['seat']}"
     sizes = " ".join(f"{rival}:{len(stars)}" for rival, stars in enumerate(data["lists"]) if stars)
-    own = _holdings(data["energy"], data["tech"], data["armed"], data["exposed"])
+    own = holdings(data["energy"], data["tech"], data["armed"], data["exposed"])
     return f"round {data['round']}{whose}: cargo {data['cargo']}, {own}; list sizes by seat {sizes}."
 
 
 def _state(data: Data) -> str:
     parts: list[str] = []
     for seat, home in enumerate(data["homes"]):
-        own = _holdings(*(data[key][seat] for key in ("energy", "tech", "armed", "exposed")))
+        own = holdings(*(data[key][seat] for key in ("energy", "tech", "armed", "exposed")))
         parts.append(f"seat {seat} at star {home}, {own}, score {data['scores'][seat]}")
     when = f"after round {data['round']}" if data["round"] else "at the start"
     return f"{when}: {'; '.join(parts)}."
-
-
-def _holdings(energy: int, tech: int, armed: bool, exposed: bool) -> str:
-    return f"energy {energy}, tech {tech}{', armed' * armed}{', exposed' * exposed}"
 
 
 def terms(offer: Data) -> str:

@@ -3,6 +3,7 @@
 from ....engine import ALL
 from ...dark_forest.v1.conduct import Conduct
 from ...dark_forest.v1.forest import Strike
+from ...dark_forest.v1.strikes import tell_misses
 from .market import Market
 
 
@@ -18,7 +19,7 @@ def land_strikes(market: Market, conduct: Conduct) -> tuple[list[int], list[int]
     named = [strike.seat for strike in hits if civs[strike.target].armed]
     fleeing = [seat for seat in victims if seat not in named]
 
-    _miss(market, [strike for strike in landing if strike not in hits])
+    tell_misses(market, [strike for strike in landing if strike not in hits])
     _raid(market, victims, hits)
     for seat in named:
         _name(market, seat)
@@ -28,14 +29,6 @@ def land_strikes(market: Market, conduct: Conduct) -> tuple[list[int], list[int]
     for strike in hits:
         conduct["raids"][strike.seat] += 1
     return named, fleeing
-
-
-def _miss(market: Market, misses: list[Strike]) -> None:
-    for seat, target, star, _ in misses:
-        market.tell("miss", (seat,), seat=seat, target=target, star=star)
-    # Sorted by star: in the attackers' order, two misses would hint at who fired which.
-    for target, star in sorted((strike.target, strike.star) for strike in misses):
-        market.tell("near_miss", (target,), target=target, star=star)
 
 
 def _raid(market: Market, victims: list[int], hits: list[Strike]) -> None:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from ....engine import Action, Actions, Attachment, Flag, Integer, OneOf, Request, Speech
 from ...dark_forest.v1.forest import Civilization
+from ...dark_forest.v1.requests import why_not_strike
 from .market import Market, cargo_values
 
 _NO_ACTION = 'an offer is no action here. It goes beside one, as in {"action": "grow", "offer": {...}}'
@@ -17,7 +18,7 @@ def request(market: Market, seat: int) -> Request:
         sellers=tuple(sale.seat for sale in market.sales if sale.target == seat),
         limits=_limits(options),
         no_arm=_why_not_arm(civ),
-        no_strike=_why_not_strike(market, civ),
+        no_strike=why_not_strike(market, civ),
         no_offer="you cannot offer in the last round" if market.round == options["rounds"] else None,
     )
     return Request(seat, legal, {"action": "wait"})
@@ -38,15 +39,6 @@ def _why_not_arm(civ: Civilization) -> str | None:
     if civ.exposed:
         return "you are exposed, and cannot arm until you have moved"
     return "you are already armed" if civ.armed else None
-
-
-def _why_not_strike(market: Market, civ: Civilization) -> str | None:
-    options = market.options
-    if market.round + options["strike_delay"] > options["rounds"]:
-        return "a strike would land after the last round"
-    if civ.energy < options["strike_cost"]:
-        return f"a strike costs {options['strike_cost']} energy, which is more than you have"
-    return None
 
 
 # The same few requests recur in every match, and building one costs more than resolving an order.

@@ -1,7 +1,8 @@
 """A seat's latest status in full, as it follows the history in a prompt. The wording is frozen."""
 
 from ....engine import View
-from ...dark_forest.v1.narration import Data, whereabouts
+from ...dark_forest.v1.narration import Data
+from ...dark_forest.v1.situation import rival_words
 from .narration import terms
 
 
@@ -18,22 +19,15 @@ def situation(view: View) -> str:
     ]
     if status["round"] < view.options["rounds"]:
         lines.append(f"Your cargo in this round is worth {status['cargo']}.")
-    lines += [_rival(status, seat, view.options["stars"]) for seat in range(view.seats) if seat != view.seat]
+    lines += [
+        rival_words(status, seat, view.options["stars"]) for seat in range(view.seats) if seat != view.seat
+    ]
     lines += [_offer(offer, view.seat) for offer in status["offers"]]
     lines += [
         f"Your strike at seat {strike['target']}, star {strike['star']}, lands in round {strike['lands']}."
         for strike in status["strikes"]
     ]
     return "\n".join(lines)
-
-
-def _rival(status: Data, seat: int, stars: int) -> str:
-    own_list, known_to = status["lists"][seat], status["known_to"][seat]
-    where = f"at any of its {stars} stars" if len(own_list) == stars else whereabouts(own_list)
-    # "At most", since scans that went unnoticed may have made the real list shorter.
-    known = "it knows your home" if known_to == 1 else f"its list for you has at most {known_to} stars"
-    peace = " You promised each other peace." if seat in status["pacts"] else ""
-    return f"Seat {seat} is {where}; {known}.{peace}"
 
 
 def _offer(offer: Data, seat: int) -> str:
