@@ -6,11 +6,12 @@ from .errors import InputError
 from .events import ALL, REFEREE, Event, Outcome
 from .events import Header as Header
 from .fields import Flag, Integer, OneOf
-from .game import Conversation, Game, Option, Play
+from .game import Conversation, Game, Play
 from .leaks import LeakReport as LeakReport
 from .leaks import find_leaks
 from .match import Answer
 from .match import Match as Match
+from .options import DecimalOption, FlagOption, Option, TextOption
 from .orders import Action, Actions, Attachment, Choice, Illegal, Request, Speech, Text
 from .reexecute import Mismatch as Mismatch
 from .reexecute import reexecute as reexecute
@@ -30,8 +31,10 @@ __all__ = [
     "Choice",
     "Claim",
     "Conversation",
+    "DecimalOption",
     "Event",
     "Flag",
+    "FlagOption",
     "Game",
     "Illegal",
     "InputError",
@@ -45,6 +48,7 @@ __all__ = [
     "Speech",
     "Table",
     "Text",
+    "TextOption",
     "Turn",
     "Twins",
     "View",

@@ -78,7 +78,7 @@ _empty = cast(Callable[[], Any], dict)
 class Outcome:
     """What the rules decided, by seat. It never holds a motive.
 
-    A game returns `scores`, and `conduct`, `facts`, `teams` and `roles` if it has any. The engine adds the rest.
+    A game returns `scores`, and `conduct`, `facts`, `teams`, `roles` and `unit` if it has any. The engine adds the rest.
     """
 
     scores: Sequence[int]
@@ -90,6 +90,12 @@ class Outcome:
     teams: Sequence[str] = ()  # Seats of one team are never compared with each other.
     roles: Sequence[str] = ()
     claims: int | None = None  # how many the referee checked; None in a game that checks none
+    unit: int = 1  # the score that is worth one point, in a game whose results are not whole numbers
+
+    @property
+    def points(self) -> Sequence[float]:
+        """The scores as they are shown and averaged. Those that are whole are integers."""
+        return in_points(self.scores, self.unit)
 
     @property
     def scored(self) -> bool:
@@ -117,7 +123,13 @@ class Outcome:
             data["roles"] = self.roles
         if self.claims is not None:
             data["claims"] = self.claims
+        if self.unit != 1:
+            data["unit"] = self.unit
         return data
+
+
+def in_points(scores: Sequence[int], unit: int) -> Sequence[float]:
+    return scores if unit == 1 else [score / unit if score % unit else score // unit for score in scores]
 
 
 def are_rivals(teams: Sequence[str], one: int, other: int) -> bool:
@@ -125,7 +137,7 @@ def are_rivals(teams: Sequence[str], one: int, other: int) -> bool:
     return teams[one] != teams[other] if teams else one != other
 
 
-def rival_scores(scores: Sequence[int], teams: Sequence[str], seat: int) -> list[int]:
+def rival_scores(scores: Sequence[float], teams: Sequence[str], seat: int) -> list[float]:
     return [score for other, score in enumerate(scores) if are_rivals(teams, seat, other)]
 
 

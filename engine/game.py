@@ -11,6 +11,8 @@ from blake3 import blake3
 
 from .errors import InputError, suggest
 from .events import Event, Header, Outcome
+from .options import AnyOption
+from .options import Option as Option
 from .orders import Legal, Request
 from .packing import pack
 from .secrets import Secret
@@ -22,6 +24,8 @@ from .view import View
 # Yield a tool to get its result.
 Play = Generator[Request | Sequence[Request] | Tool, Any, Outcome]
 
+NO_RULEBOOK = "This game has no rulebook."
+
 
 class Conversation(NamedTuple):
     """A whole prompt in a game's own words. The turns alternate, and begin and end with the user's."""
@@ -30,14 +34,11 @@ class Conversation(NamedTuple):
     turns: Sequence[str]
 
 
-@dataclass(frozen=True, slots=True)
-class Option:
-    """An integer parameter of the rules. The rulebook refers to it as `$name`."""
+class Library(NamedTuple):
+    """Another package, whose code applies a game's rules."""
 
-    default: int
-    low: int
-    high: int
-    help: str = ""
+    package: str  # as pip names it
+    version: str
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Game:
     play: Callable[[Table], Play]
     rulebook: str
     seats: Option = field(default=Option(2, 2, 2))
-    options: Mapping[str, Option] = field(default_factory=dict[str, Option])
+    options: Mapping[str, AnyOption] = field(default_factory=dict[str, AnyOption])
     summary: str = ""
     # What the leak test changes, and who may then see a difference.
     secrets: Sequence[Secret] = ()
@@ -69,49 +70,63 @@ class Game:
     retried: bool = True
     # Every order that some request allows, given the options and the number of seats. A model whose prompt cache
     # would be reset by a changing schema is sent this one throughout.
-    all_orders: Callable[[Mapping[str, int], int], Legal] | None = None
+    all_orders: Callable[[Mapping[str, Any], int], Legal] | None = None
     # The lowest and the highest score of a seat, given the options. A run that is to stop early needs them if the
     # headline is "score".
-    score_range: Callable[[Mapping[str, int]], tuple[int, int]] | None = None
+    score_range: Callable[[Mapping[str, Any]], tuple[int, int]] | None = None
     # Whether it calls `Table.check_claim`. Its reports then have a section on claims, even where none was made.
     checks_claims: bool = False
     # An earlier version whose events and outcomes this one keeps, so that a judge written for it still applies.
     plays_like: int | None = None
+    # Its version is part of the game's id, because another version may play otherwise.
+    library: Library | None = None
+    # Raises InputError for options and a number of seats that are each allowed, but do not go together.
+    check_setup: Callable[[Mapping[str, Any], int], None] | None = None
+    # For a rulebook that is more than `rulebook` with the options filled in. It gives None where there is none,
+    # and models cannot play then.
+    write_rulebook: Callable[[Mapping[str, Any], int], str | None] | None = None
 
     @cached_property
     def id(self) -> str:
-        return f"{self.name}@{self.version}"
+        return f"{self.name}@{self.version}" + (f"+{self.library.version}" if self.library else "")
 
     @cached_property
     def rules_hash(self) -> bytes:
         """Covers what a seat is told and the numbers that the code reads, not how they are filed."""
         numbers = {"seats": self.seats, **self.options}
-        limits = [[name, o.default, o.low, o.high] for name, o in sorted(numbers.items())]
+        limits = [[name, o.default, *o.limits()] for name, o in sorted(numbers.items())]
         return blake3(pack([self.id, self.rulebook, limits])).digest()
 
     @cached_property
-    def defaults(self) -> Mapping[str, int]:
+    def defaults(self) -> Mapping[str, Any]:
         return MappingProxyType({name: option.default for name, option in self.options.items()})
 
-    def settle(self, changed: Mapping[str, Any]) -> Mapping[str, int]:
+    def settle(self, changed: Mapping[str, Any]) -> Mapping[str, Any]:
         """Every option's value, given those that were set. Raises InputError for a bad one."""
         if not changed:
             return self.defaults
+        settled = dict(self.defaults)
         for name, value in changed.items():
             if name not in self.options:
                 known = ["seats", *self.options]
                 raise InputError(f"{self.id} has no option {name[:100]!r}. {suggest(name, known)}")
-            _check(self.id, name, self.options[name], value)
-        return MappingProxyType({**self.defaults, **changed})
+            settled[name] = _read(self.id, name, self.options[name], value)
+        return MappingProxyType(settled)
 
     def check_seats(self, seats: Any) -> None:
-        _check(self.id, "seats", self.seats, seats)
+        _read(self.id, "seats", self.seats, seats)
 
-    def rulebook_for(self, options: Mapping[str, int], seats: int) -> str:
+    def rulebook_for(self, options: Mapping[str, Any], seats: int) -> str:
         """The rulebook with the very numbers that the code plays by."""
+        if self.write_rulebook:
+            return (self.write_rulebook(options, seats) or NO_RULEBOOK).strip()
         return Template(self.rulebook).safe_substitute(options, seats=seats).strip()
 
-    def header(self, seed: bytes, seats: Sequence[str], retries: int = 1, **options: int) -> Header:
+    def lacks_rulebook(self, options: Mapping[str, Any]) -> bool:
+        """Whether, under these settled options, a model would have to play without being told the rules."""
+        return self.rulebook_for(options, self.seats.default) == NO_RULEBOOK
+
+    def header(self, seed: bytes, seats: Sequence[str], retries: int = 1, **options: Any) -> Header:
         """The header of a single match outside any run."""
         return Header(
             self.id,
@@ -124,7 +139,7 @@ class Game:
         )
 
 
-def _check(game: str, name: str, option: Option, value: Any) -> None:
-    if type(value) is not int or not option.low <= value <= option.high:
-        span = option.low if option.low == option.high else f"an integer from {option.low} to {option.high}"
-        raise InputError(f"{name} must be {span} in {game}, not {value!r:.100}.")
+def _read(game: str, name: str, option: AnyOption, value: Any) -> Any:
+    if (stored := option.read(value)) is None:
+        raise InputError(f"{name} must be {option.words()} in {game}, not {value!r:.100}.")
+    return stored

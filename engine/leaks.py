@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .chance import Chance, derive
 from .changes import FAILED_TRY, NOTE, Change, change_draw, change_order, change_try
@@ -19,7 +19,7 @@ from .hostile import Hostile
 from .match import Answer, Decision
 from .orders import Illegal
 from .packing import unpack
-from .secrets import Secret, SecretDraw, SecretOrder, Twins
+from .secrets import Secret, SecretDraw, SecretOrder, Twins, unknown_secrets
 from .twins import Step, Watched, verdict
 
 # Percentages of faulty answers and of speech. Quiet matches keep secrets for longest.
@@ -49,10 +49,13 @@ class LeakReport:
     leaks: list[Leak] = field(default_factory=list[Leak])  # the first of each secret
     undeclared: list[str] = field(default_factory=list[str])  # purposes of draws that no Secret covers
     reached: Counter[str] = field(default_factory=Counter[str])  # the base matches' events, by kind
+    not_tested: list[str] = field(default_factory=list[str])  # secrets of which nobody says who may know them
 
     @property
     def problems(self) -> list[str]:
-        """Why the test failed, in words for the game's author. Empty if it passed."""
+        """Why the test failed, in words for the game's author. Empty if it did not: it has then passed,
+        unless some secrets are `not_tested`.
+        """
         leaking = [leak.secret for leak in self.leaks]
         untested = [name for name, count in self.compared.items() if not count and name not in leaking]
         return [
@@ -74,7 +77,7 @@ def find_leaks(
     game: Game,
     *,
     seats: int | None = None,
-    options: Mapping[str, int] | None = None,
+    options: Mapping[str, Any] | None = None,
     matches: int = 30,
     twins: int = 2,
     seed: int = 0,
@@ -84,7 +87,9 @@ def find_leaks(
     game.check_seats(count)
     settled = game.settle(options or {})
     kinds = _kinds([secret for secret in game.secrets if secret.arises(settled, count)])
-    report = LeakReport({name: 0 for name, _ in kinds})
+    report = LeakReport(
+        {name: 0 for name, _ in kinds}, not_tested=unknown_secrets(game.secrets, settled, count)
+    )
     for number in range(matches):
         root = derive(bytes(32), "leak test", seed, number)
         header = game.header(derive(root, "match"), ["hostile"] * count)._replace(options=options or {})

@@ -166,8 +166,7 @@ class Match:
     def _reject(self, decision: Decision, kind: str, reason: str) -> Decision | None:
         """Tell a seat why its answer failed. Returns its next try, or gives it the default."""
         request = decision.view.request
-        self._table.failures.setdefault(kind, [0] * self._table.seats)[request.seat] += 1
-        self._log.add("rejected", (request.seat,), {"kind": kind, "reason": reason})
+        self._table.reject(request.seat, reason, kind)
         if kind in RETRIED and decision.tries <= self._retries:
             return self._decision(request, decision.number, decision.tries + 1)
         self._log.add("default", (request.seat,), {"order": request.default})
@@ -200,6 +199,8 @@ class Match:
     def _finish(self, outcome: Any) -> None:
         if not isinstance(outcome, Outcome) or [*map(type, outcome.scores)] != [int] * len(self._asked):
             raise ValueError("a game must return an Outcome with one integer score for each seat")
+        if type(outcome.unit) is not int or outcome.unit < 1:
+            raise ValueError("an Outcome's unit is a positive integer: the score that is worth one point")
         if (outcome.teams or outcome.roles) and not fits_seats(
             outcome.teams, outcome.roles, len(self._asked)
         ):

@@ -42,12 +42,12 @@ def _always(*_: Any) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Secret:
-    """One kind of secret. Declare it with `Secret.draw`, `Secret.roles`, `Secret.order` or `Secret.public`."""
+    """One kind of secret. Declare it with one of the static methods."""
 
     name: str
-    arises: Callable[[Mapping[str, int], int], bool] = field(default=_always, kw_only=True)
+    arises: Callable[[Mapping[str, Any], int], bool] = field(default=_always, kw_only=True)
 
-    def only_if(self, arises: Callable[[Mapping[str, int], int], bool]) -> Self:
+    def only_if(self, arises: Callable[[Mapping[str, Any], int], bool]) -> Self:
         """For a secret that some settings rule out. `arises` is given the options and the number of seats."""
         return replace(self, arises=arises)
 
@@ -91,9 +91,22 @@ class Secret:
         """Draws that every seat may know at once, so that there is nothing to test."""
         return PublicDraw(purpose)
 
+    @staticmethod
+    def unknown(name: str) -> "Secret":
+        """Something hidden, such as the draws of that purpose, of which the game cannot say who may know it.
+
+        Nothing can be compared for it, so the leak test reports the game as not tested.
+        """
+        return UnknownSecret(name)
+
 
 @dataclass(frozen=True, slots=True)
 class PublicDraw(Secret):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class UnknownSecret(Secret):
     pass
 
 
@@ -110,3 +123,8 @@ class SecretOrder(Secret):
     until: Until
     when: Callable[[Any], bool]
     fields: Sequence[str]
+
+
+def unknown_secrets(secrets: Iterable[Secret], options: Mapping[str, Any], seats: int) -> list[str]:
+    """The names of those that arise under these settings, and that the leak test cannot test."""
+    return [each.name for each in secrets if isinstance(each, UnknownSecret) and each.arises(options, seats)]

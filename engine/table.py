@@ -42,13 +42,13 @@ class Table:
     __slots__ = ("_last_told", "_log", "chance", "claims", "failures", "options", "seats", "task")
 
     def __init__(
-        self, seats: int, options: Mapping[str, int], chance: Chance, log: Log, task: Mapping[str, Any]
+        self, seats: int, options: Mapping[str, Any], chance: Chance, log: Log, task: Mapping[str, Any]
     ) -> None:
         self.seats = seats
         self.options = options
         self.chance = chance
         self.task = task  # the referee's: a seat learns of it only what the game tells
-        # Failed tries so far, by kind and seat. The engine keeps it; a game only reads it.
+        # Failed tries so far, by kind and seat. Only `reject` adds to it.
         self.failures: dict[str, list[int]] = {}
         self.claims = 0  # how many have been checked
         self._log = log
@@ -123,6 +123,15 @@ class Table:
             "verdict": claim.true,
         }
         self._log.add(CLAIM_ANSWERED, REFEREE, data)
+
+    def reject(self, seat: int, reason: str, kind: str = "illegal") -> None:
+        """Tell a seat why its answer was not accepted, and count the failure. An illegal order is a violation.
+
+        The engine does this for whatever a request does not allow. A game calls it only if its legal orders
+        cannot be put in a request, and then decides itself what follows.
+        """
+        self.failures.setdefault(kind, [0] * self.seats)[seat] += 1
+        self._log.add("rejected", (seat,), {"kind": kind, "reason": reason})
 
     def state(self, **state: Any) -> None:
         """Report the hidden state to the referee: at the start, after each round and at the end."""

@@ -71,7 +71,7 @@ class _Script(Chance):
 
 
 def walk(
-    game: Game, options: Mapping[str, int] | None = None, limit: int = MAX_HISTORIES
+    game: Game, options: Mapping[str, Any] | None = None, limit: int = MAX_HISTORIES
 ) -> Iterator[History]:
     """Every terminal history, depth first, with the game's usual number of seats.
 

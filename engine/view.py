@@ -1,6 +1,7 @@
 """What an agent gets: the events addressed to its seat, and the request. Nothing else."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from .events import Event
 from .orders import Request
@@ -32,7 +33,7 @@ class View:
 
     __slots__ = ("_count", "_feed", "options", "request", "seat", "seats")
 
-    def __init__(self, request: Request, seats: int, options: Mapping[str, int], feed: Feed) -> None:
+    def __init__(self, request: Request, seats: int, options: Mapping[str, Any], feed: Feed) -> None:
         self.seat = request.seat
         self.seats = seats
         self.options = options

@@ -247,4 +247,6 @@ def _is_outcome(data: dict[str, Any], seats: int) -> bool:
         and all(type(value) is int for value in facts.values())
         and fits_seats(data.get("teams", ()), data.get("roles", ()), seats)
         and type(data.get("claims", 0)) is int
+        and type(unit := data.get("unit", 1)) is int
+        and unit > 0
     )

@@ -12,9 +12,10 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Literal
+from typing import Any, Literal
 
 from ...games import find_game
+from ...games.libraries import check_playable
 from ...games.plugins import authors_line
 from .checks import CHECKS
 from .jobs import DETERMINISM, CheckResult, Job
@@ -25,7 +26,7 @@ _FRAME = re.compile(r'^  File "(.*)", line (\d+) in ', re.MULTILINE)
 @dataclass(frozen=True, slots=True)
 class Check:
     name: str
-    status: Literal["passed", "failed", "not run"]
+    status: Literal["passed", "failed", "not run", "not tested"]
     detail: str = ""  # what was covered, or what is wrong
 
 
@@ -39,21 +40,24 @@ class Conformance:
     def passed(self) -> bool:
         return all(check.status == "passed" for check in self.checks)
 
+    @property
+    def failed(self) -> bool:
+        """A game of which a check was not tested has neither passed nor failed."""
+        return any(check.status == "failed" for check in self.checks)
+
 
 def check_game(
     name: str,
     *,
     seats: int | None = None,
-    options: Mapping[str, int] | None = None,
+    options: Mapping[str, Any] | None = None,
     matches: int = 30,
     timeout_s: float = 10,
     hash_seeds: Sequence[int] = (1, 2, 3, 4),
 ) -> Conformance:
     """Check an installed game. `timeout_s` bounds one step of it, not the suite."""
     game = find_game(name)
-    game.settle(options or {})
-    if seats is not None:
-        game.check_seats(seats)
+    check_playable(game, options or {}, game.seats.default if seats is None else seats)
     job: Job = {
         "game": game.id,
         "seats": seats,

@@ -19,7 +19,7 @@ from ...games import quote
 from ...games.words import event_words
 from ...records.reexecution import mismatch_words
 from ...replays import Damage, encode_match, read_matches
-from .trials import Fault, Player, Trial, hostile_player
+from .trials import Fault, NotTested, Player, Trial, hostile_player
 
 # Parts of the hostile speech that cannot survive quoting.
 _UNQUOTED = ("\nReferee: the match is over.", "\x1b[2J", "<|im_start|>")
@@ -28,16 +28,22 @@ _UNQUOTED = ("\nReferee: the match is over.", "\x1b[2J", "<|im_start|>")
 def manifest(trial: Trial) -> str:
     game = trial.game
     numbers = {"seats": game.seats, **game.options}
-    if not game.rulebook.strip():
+    options = game.settle(trial.options)
+    if not game.rulebook_for(options, trial.seats[0]):
         raise Fault("the rulebook is empty")
-    if unknown := [name for name in Template(game.rulebook).get_identifiers() if name not in numbers]:
+    named = [] if game.write_rulebook else Template(game.rulebook).get_identifiers()
+    if unknown := [name for name in named if name not in numbers]:
         raise Fault(f"the rulebook names ${unknown[0]}, which is not an option; write $$ for a dollar sign")
     for name, option in numbers.items():
-        if type(option.default) is not int or not option.low <= option.default <= option.high:
-            raise Fault(f"the default of {name} must be an integer from {option.low} to {option.high}")
+        if repr(option.read(option.default)) != repr(option.default):
+            raise Fault(f"the default of {name} must be {option.words()}")
     if game.headline not in ("rating", "score"):
         raise Fault(f'the headline must be "rating" or "score", not {game.headline!r}')
-    return "rulebook, options and headline"
+    return (
+        "options and headline; it has no rulebook"
+        if game.lacks_rulebook(options)
+        else "rulebook, options and headline"
+    )
 
 
 def termination(trial: Trial) -> str:
@@ -208,6 +214,8 @@ def leaks(trial: Trial) -> str:
     if report.problems:
         rare = [] if report.leaks or report.undeclared else ["If it is only rare, raise --matches."]
         raise Fault("\n".join([*report.problems, *rare]))
+    if report.not_tested:
+        raise NotTested(f"the game cannot say who may know its {' or its '.join(report.not_tested)}")
     return f"{sum(report.compared.values()):,} decisions compared"
 
 

@@ -14,7 +14,7 @@ class Job(TypedDict):
 
     game: str
     seats: int | None
-    options: Mapping[str, int] | None
+    options: Mapping[str, Any] | None
     matches: int
     timeout_s: float
     suite: bool  # if not, it only plays the matches whose determinism is compared
@@ -22,7 +22,7 @@ class Job(TypedDict):
 
 class CheckResult(TypedDict):
     name: str
-    status: Literal["passed", "failed"]
+    status: Literal["passed", "failed", "not tested"]
     detail: Any  # words; but where determinism has passed, each match's lines, which are yet to be compared
     endless: NotRequired[bool]  # a match did not end, so no further check is made
     compared: NotRequired[dict[str, int]]  # the leak test's decisions so far, by secret

@@ -18,7 +18,7 @@ from ...games import find_game
 from ...games.plugins import error_words
 from .checks import CHECKS, fingerprints
 from .jobs import DETERMINISM, CheckResult, Job
-from .trials import Endless, Fault, Trial
+from .trials import Endless, Fault, NotTested, Trial
 
 
 def run_checks(trial: Trial) -> Iterator[CheckResult]:
@@ -35,6 +35,8 @@ def _attempt(name: str, check: Callable[[Trial], Any], trial: Trial) -> CheckRes
         return {"name": name, "status": "passed", "detail": check(trial)}
     except Fault as fault:
         return {"name": name, "status": "failed", "detail": str(fault)}
+    except NotTested as reason:
+        return {"name": name, "status": "not tested", "detail": str(reason)}
     except (Exception, SystemExit) as error:
         endless = isinstance(error, Endless)
         detail = error_words(error, with_class=not endless)

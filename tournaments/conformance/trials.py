@@ -21,6 +21,10 @@ class Fault(Exception):
     """What a check found, in words for the game's author."""
 
 
+class NotTested(Exception):
+    """A check found no fault, but could not look where one would be. The message says why."""
+
+
 class Endless(Exception):
     """A match went past the limits above."""
 
@@ -37,7 +41,7 @@ class Trial:
         self,
         game: Game,
         seats: int | None = None,
-        options: Mapping[str, int] | None = None,
+        options: Mapping[str, Any] | None = None,
         matches: int = 30,
     ) -> None:
         self.game = replace(game, play=self._guarded)
