@@ -11,6 +11,7 @@ from typing import Any
 from ..engine import Game, InputError
 from ..engine.errors import suggest
 from ..rules import game_names
+from .families import FAMILIES, family_game, family_of
 from .plugins import Skipped, Unfit, is_replaced, load_plugin, plugin_names, usable
 
 GROUP = "darkforest.games"
@@ -61,10 +62,14 @@ def all_games(skipped: Skipped = None) -> tuple[Game, ...]:
 def find_game(name: str) -> Game:
     """The game for `NAME@VERSION`, or the newest version for `NAME`."""
     bare = name.partition("@")[0]
+    # A plug-in may have had such a name before the families did.
+    if family_of(bare) and bare not in plugin_names(GROUP):
+        return family_game(name)
     versions = _built_in(bare) if is_built_in(bare) else _plugged_in(bare)
     if not versions:
         known = {*game_names(), *plugin_names(GROUP)}
-        raise InputError(f"there is no game {name[:100]!r}. {suggest(bare, known)}")
+        others = " or ".join(f"{family}:NAME" for family in FAMILIES)
+        raise InputError(f"there is no game {name[:100]!r}. {suggest(bare, known)} Or write {others}.")
     for game in reversed(versions):
         if name in (game.name, game.id):
             return game
@@ -73,7 +78,10 @@ def find_game(name: str) -> Game:
 
 
 def version_meant(name: str, begun_under: str | None) -> str:
-    """A bare name stands for the version that a run began under, so a newer one cannot strand that run."""
-    if begun_under is not None and name == begun_under.partition("@")[0]:
+    """A bare name stands for the version that a run began under, so a newer one cannot strand that run.
+
+    Likewise, a name without a library's version stands for the one that the run began with.
+    """
+    if begun_under is not None and name in (begun_under.partition("@")[0], begun_under.partition("+")[0]):
         return begun_under
     return name

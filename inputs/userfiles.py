@@ -31,7 +31,7 @@ _BACKSLASH = (
     "Between double quotes a backslash starts an escape. Write a Windows path with forward slashes, or in "
     "'single quotes'."
 )
-_PATH_KEYS = ("tasks", "rubric", "scorecard", "holdout", "crowd", "embeddings", "command")
+_PATH_KEYS = ("tasks", "rubric", "rulebook_file", "scorecard", "holdout", "crowd", "embeddings", "command")
 
 
 def read_text(path: Path, limit: int) -> str:

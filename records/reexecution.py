@@ -2,6 +2,7 @@
 
 from ..engine import Event, Game, Header, InputError, Mismatch
 from ..games import find_game, quote
+from ..games.libraries import check_playable, missing_library
 from ..games.plugins import LATER_NAMES
 from ..games.registry import GROUP
 from ..replays import Damage
@@ -21,9 +22,10 @@ def game_of(header: Header) -> Game:
         )
     if game.id != header.game or game.rules_hash != header.rules:
         raise Damage("corrupt", f"its rules hash is not that of {game.id} as installed here")
+    if needed := missing_library(game):
+        raise Damage("incomplete", f"cannot be re-executed: {needed}")
     try:
-        game.check_seats(len(header.seats))
-        game.settle(header.options)
+        check_playable(game, header.options, len(header.seats))
     except InputError as error:
         raise Damage("corrupt", f"its header is not valid: {error}") from None
     return game

@@ -12,6 +12,7 @@ from ..engine import Game, InputError
 from ..engine.errors import suggest
 from ..games import find_game
 from ..games.kinds import kind_of_game
+from ..games.libraries import check_playable, missing_library
 from ..games.registry import version_meant
 from ..inputs.userfiles import Place, TomlFile
 from ..inputs.validation import Where, kind_of, refusal, validated
@@ -30,6 +31,7 @@ from .designs import (
     with_score_range,
 )
 from .judge_spec import parse_judges
+from .option_files import with_option_files
 from .panels import check_level, seated
 from .task_options import TaskOptions
 
@@ -198,13 +200,26 @@ def _loaded(data: Mapping[str, Any], where: Where, folder: Path, begun_under: st
     # The version is settled first, since the options, their defaults and their limits are that version's.
     if isinstance(name := data.get("game"), str):
         data = {**data, "game": version_meant(name, begun_under)}
-    spec = _settled(parse_spec(_shaped(data, where), where, folder), where)
+    spec = _settled(parse_spec(_shaped(data, where, folder), where, folder), where)
     if kind_of_game(spec.game).pooled:
         check_level(spec.agents, where)
+    check_rulebook(spec, where)
     return spec
 
 
-def _shaped(data: Mapping[str, Any], where: Where) -> Mapping[str, Any]:
+def check_rulebook(spec: Spec, where: Where = lambda place: "") -> None:
+    """A model that is not told the rules would be measured on whether it can guess them."""
+    game = find_game(spec.game)
+    if spec.models and game.lacks_rulebook(game.settle(spec.game_options)):
+        raise refusal(
+            where,
+            ("agents", spec.agents.index(spec.models[0]), "model"),
+            f"{game.name} has no rulebook, so it is for bots and programs. To let models play, write its rules "
+            'in a file, and give it as rulebook_file = "PATH" in [options], or --option rulebook_file=PATH.',
+        )
+
+
+def _shaped(data: Mapping[str, Any], where: Where, folder: Path) -> Mapping[str, Any]:
     """A spec as it was written, in the shape of a Spec. An exam's deals are counted once its tasks are built."""
     if "task_options" in data:
         raise refusal(where, ("task_options",), "unknown key. Put these in [options].")
@@ -214,6 +229,8 @@ def _shaped(data: Mapping[str, Any], where: Where) -> Mapping[str, Any]:
         game = find_game(data["game"]) if isinstance(data.get("game"), str) else None
     except InputError as error:
         raise refusal(where, ("game",), str(error)) from None
+    if game is not None:
+        data = with_option_files(data, game, where, folder)
     if game is not None and kind_of_game(game.name).pooled:
         return seated(data, game, where)
     if game is not None and data.get("schedule") == "gauntlet":
@@ -261,8 +278,7 @@ def under_rules(spec: Spec, rules: str | None, options: Mapping[str, Any]) -> Sp
     if options.get("seats", spec.seats) != spec.seats:
         raise InputError("the number of seats cannot change: the saved orders belong to their seats.")
     spec = spec.model_copy(update={"options": spec.options | dict(options)})
-    game.check_seats(spec.seats)
-    game.settle(spec.game_options)
+    check_playable(game, spec.game_options, spec.seats)
     return spec.model_copy(update={"game": game.id, "options": {"seats": spec.seats} | _changed(game, spec)})
 
 
@@ -348,6 +364,8 @@ def _settled(spec: Spec, where: Where) -> Spec:
         for name, value in spec.game_options.items():
             place = ("options", name)
             game.settle({name: value})
+        place = ("options",) if spec.options and not missing_library(game) else ("game",)
+        check_playable(game, spec.game_options, seats)
         for index, agent in enumerate(spec.agents):
             if isinstance(agent, ImportedAgent):
                 place = ("agents", index, "imported")
@@ -393,4 +411,5 @@ def _designed(spec: Spec, game: Game, seats: int, where: Where) -> Spec:
 
 
 def _changed(game: Game, spec: Spec) -> dict[str, Any]:
-    return {name: value for name, value in sorted(spec.game_options.items()) if value != game.defaults[name]}
+    settled = game.settle(spec.game_options)
+    return {name: settled[name] for name in sorted(spec.game_options) if settled[name] != game.defaults[name]}

@@ -31,6 +31,13 @@ def load_part(name: str, version: int, part: str) -> dict[str, Any]:
 
 
 @cache
+def family_rulebook(family: str, version: int, game: str) -> str | None:
+    """Our rulebook for one of a library's games, `FAMILY/VERSION/GAME.md`, if we have written one."""
+    file = Path(__file__).parent / family / str(version) / f"{game}.md"
+    return file.read_text(encoding="utf-8") if file.exists() else None
+
+
+@cache
 def rubrics() -> dict[str, dict[str, Any]]:
     """Every built-in rubric by `name@version`, each name's oldest first."""
     files = Path(__file__).parent.glob("rubrics/*/*.toml")

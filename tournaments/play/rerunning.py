@@ -21,6 +21,7 @@ from ...records.spec import (
     ModelAgent,
     Spec,
     agent_for,
+    check_rulebook,
     load_spec,
     revised,
     under_rules,
@@ -93,6 +94,7 @@ def rerun(
     new = with_limits(revised(base, given, deals=times, agents=agents, disclosure=declared), limits or {})
     if (new.game, new.options) != (old.plan.spec.game, old.plan.spec.options):
         _check_reachable(replay, new, from_decision)
+    check_rulebook(new)
     origin = Rerun(
         run=old.root,
         match=match,

@@ -1,0 +1,102 @@
+"""One match of any OpenSpiel game: draw at its chance nodes, ask at the others, and take its returns as scores."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ...engine import ALL, Choice, Outcome, Play, Request, Table
+from ...engine.fields import Roll
+from ..libraries import UNIT, in_units
+from .library import State, load_game, pyspiel
+from .listing import Entry
+from .presentation import Menu, Presentation
+from .presentations import presentation_of
+from .views import Views
+
+FORFEIT = "forfeit"  # the option, the order and the event
+SEED = "seed"  # the purpose of the draw that seeds a game which draws for itself
+DEFAULT = "default"  # the purpose of the draws that choose default orders
+
+
+@dataclass(frozen=True, slots=True)
+class _MovesOrForfeit(Choice):
+    """The last value gives up the match, which random play never does."""
+
+    def sample(self, roll: Roll) -> Any:
+        return self.values[roll(len(self.values) - 1)]
+
+
+def play(entry: Entry, table: Table) -> Play:
+    seed = table.chance.below(2**31 - 1, SEED) if entry.seeded else None
+    game = load_game(entry, table.options, table.seats, seed)
+    state = game.new_initial_state()
+    shown = presentation_of(entry.name)(table, entry.hides(table.options))
+    views = Views(table, shown, game)
+    draws, turn, forfeits = 0, 0, list[int]()
+    while True:
+        while state.is_chance_node():
+            action = shown.draw(state, draws)
+            shown.tell_draw(state, action)
+            state.apply_action(action)
+            shown.tell_effects(state)
+            draws += 1
+        table.state(board=shown.board(state))
+        if state.is_terminal() or forfeits:
+            break
+        menus = {seat: shown.menu(state, seat) for seat in _seats_to_move(state, table.seats)}
+        views.tell(state, menus)
+        orders: dict[int, Any] = yield [
+            _request(shown, state, seat, menu, turn) for seat, menu in menus.items()
+        ]
+        if table.options.get(FORFEIT):
+            forfeits = [seat for seat, order in orders.items() if order == FORFEIT]
+        if not forfeits:
+            _move(shown, state, {seat: menus[seat].action_of(order) for seat, order in orders.items()})
+        turn += 1
+    for seat in forfeits:
+        table.tell(FORFEIT, ALL, seat=seat)
+    scores = [
+        in_units(points) for points in (_after_forfeit(game, forfeits) if forfeits else state.returns())
+    ]
+    views.tell(state, range(table.seats))
+    table.tell("result", ALL, scores=scores, board=None if shown.hides else shown.board(state))
+    return Outcome(
+        scores,
+        conduct={"forfeits": [int(seat in forfeits) for seat in range(table.seats)]} if forfeits else {},
+        teams=[("even seats", "odd seats")[seat % 2] for seat in range(table.seats)]
+        if entry.partners
+        else (),
+        unit=UNIT,
+    )
+
+
+def _seats_to_move(state: State, seats: int) -> list[int]:
+    if state.is_simultaneous_node():
+        return [seat for seat in range(seats) if state.legal_actions(seat)]
+    return [state.current_player()]
+
+
+def _request(shown: Presentation, state: State, seat: int, menu: Menu, turn: int) -> Request:
+    if shown.table.options.get(FORFEIT):
+        assert isinstance(menu.legal, Choice)
+        return Request(seat, _MovesOrForfeit((*map(str, menu.legal.values), FORFEIT)), FORFEIT)
+    action = shown.passive_action(state, seat)
+    if action is None:
+        action = shown.table.chance.pick(state.legal_actions(seat), DEFAULT, turn, seat)
+    return Request(seat, menu.legal, menu.order_of(action))
+
+
+def _move(shown: Presentation, state: State, actions: Mapping[int, int]) -> None:
+    shown.tell_moves(state, actions)
+    if state.is_simultaneous_node():
+        state.apply_actions(
+            [actions.get(seat, pyspiel().INVALID_ACTION) for seat in range(shown.table.seats)]
+        )
+    else:
+        state.apply_action(*actions.values())
+    shown.tell_effects(state)
+
+
+def _after_forfeit(game: Any, forfeits: list[int]) -> list[float]:
+    """The worst result that the game has, and the best. If both seats give up at once, neither has won."""
+    return [game.min_utility() if seat in forfeits else game.max_utility() for seat in (0, 1)]
