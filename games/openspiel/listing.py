@@ -27,6 +27,7 @@ class Entry:
     fixed: Mapping[str, Any] = field(default_factory=dict[str, Any])
     seeded: bool = False
     hidden: bool | str = False
+    at_once: bool = False
     headline: str = "rating"
     partners: bool = False
 

@@ -24,7 +24,7 @@ _PARTS = 2**30
 class Menu(NamedTuple):
     """What a seat may order now, and how an order corresponds to one of the library's actions."""
 
-    legal: Legal
+    legal: Legal  # A Choice keeps the order of the library's legal actions, on which the search bots rely.
     action_of: Callable[[Any], int]  # given an order that `legal` has accepted
     order_of: Callable[[int], Any]
 
