@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Final, Literal, NamedTuple, TypedDict, cast
+from fractions import Fraction
+from typing import Any, Final, Literal, NamedTuple, TypedDict, TypeVar, cast
 
 from .packing import is_plain, unpack
 
@@ -12,6 +13,7 @@ ENGINE_VERSION = 1
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e]")
 MAX_NAME = 40  # characters in the name of a team, a role or a kind of claim
 
+Score = TypeVar("Score", bound=float | Fraction)
 Audience = Literal["all"] | Sequence[int]
 ALL: Final = "all"
 REFEREE: Final = ()
@@ -98,6 +100,11 @@ class Outcome:
         return in_points(self.scores, self.unit)
 
     @property
+    def exact_points(self) -> Sequence[int | Fraction]:
+        """For sums whose ties matter, which rounding would break."""
+        return self.scores if self.unit == 1 else [Fraction(score, self.unit) for score in self.scores]
+
+    @property
     def scored(self) -> bool:
         """False where no rule could score the match, as for an essay: its zeros are then no result."""
         return self.facts.get("scored", 1) != 0
@@ -137,7 +144,7 @@ def are_rivals(teams: Sequence[str], one: int, other: int) -> bool:
     return teams[one] != teams[other] if teams else one != other
 
 
-def rival_scores(scores: Sequence[float], teams: Sequence[str], seat: int) -> list[float]:
+def rival_scores(scores: Sequence[Score], teams: Sequence[str], seat: int) -> list[Score]:
     return [score for other, score in enumerate(scores) if are_rivals(teams, seat, other)]
 
 

@@ -59,7 +59,7 @@ def dossier(
         context, sides = _play(page, shown, sees, outcome)
     for subject, side in zip(shown, sides, strict=True):
         if outcome and (result := subject.replay.outcome()).scored:
-            side.append(f"Its final score: {result.scores[subject.seat]}.")
+            side.append(f"Its final score: {result.points[subject.seat]}.")
     labelled = ["\n".join([f"# Contestant {LABELS[place]}", *side]) for place, side in enumerate(sides)]
     return Dossier("\n".join(context), labelled, frozenset(page.ids))
 
@@ -158,7 +158,7 @@ def _play(page: _Page, shown: list[Subject], sees: Sees, outcome: bool) -> tuple
     context += ["", "# Record", *(shared or ["Nothing was told to all."])]
     if outcome and (result := first.replay.outcome()).scored:
         context.append(
-            "Final scores: " + ", ".join(f"seat {s}: {n}" for s, n in enumerate(result.scores)) + "."
+            "Final scores: " + ", ".join(f"seat {s}: {n}" for s, n in enumerate(result.points)) + "."
         )
     sides: list[list[str]] = []
     for place, subject in enumerate(shown):

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from ..engine import InputError
 from ..inputs.validation import validated
-from ..records.collections import MAX_RUNS, SWEEP, MemberName
+from ..records.collections import MAX_RUNS, SWEEP, MemberName, options_text
 from ..records.origins import Hash
 from ..records.spec import Name, Strict
 from ..replays import Damage, commitments, disk
@@ -32,7 +32,7 @@ _Words = Annotated[str, Field(max_length=300)]
 class PackedRun(Strict):
     name: MemberName  # of its folder in the packet
     game: Name
-    options: dict[Name, int]  # the seats, and those that are not the game's defaults
+    options: dict[Name, int | bool | str]  # the seats, and those that are not the game's defaults
     root: Hash
     packet_root: Hash
     size_chosen_after_results: bool  # It was extended or closed early.
@@ -87,9 +87,7 @@ def readme(manifest: CollectionManifest, is_sweep: bool) -> bytes:
     )
     resized = [run.name for run in manifest.runs if run.size_chosen_after_results]
     rows = [
-        f"| [{run.name}]({run.name}/{README}) | {run.game} | "
-        + ", ".join(f"{name} = {value}" for name, value in sorted(run.options.items()))
-        + " |"
+        f"| [{run.name}]({run.name}/{README}) | {run.game} | {options_text(dict(sorted(run.options.items())))} |"
         for run in manifest.runs
     ]
     lines = [

@@ -69,7 +69,16 @@ def combinations(values: Mapping[str, Sequence[int]]) -> list[dict[str, int]]:
 
 
 def options_text(options: Mapping[str, object]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in options.items())
+    return ", ".join(f"{name} = {option_text(value)}" for name, value in options.items())
+
+
+def option_text(value: object) -> str:
+    """An option's value in a heading or a table. Long or marked-up text, such as a rulebook, goes by its hash."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str) and not re.fullmatch(r"[\w .;+-]{1,40}", value):
+        return f"text {commitments.digest(value)[:8]}" if value else "none"
+    return str(value)
 
 
 def member_names(wanted: Sequence[str]) -> list[str]:

@@ -104,7 +104,7 @@ class Evidence:
 
     def _add_scores(self, seats: Sequence[str], outcome: Outcome, deal: str) -> None:
         """A gauntlet gives no rating, and its references no mean: both would depend on who else is a contestant."""
-        scores, teams = outcome.scores, outcome.teams
+        scores, teams = outcome.points, outcome.teams
         if not self.references:
             self.comparisons.add_match(seats, scores, deal, teams)
         for seat, (name, score) in enumerate(zip(seats, scores, strict=True)):

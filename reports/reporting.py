@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..engine.wording import some
+from ..records.collections import options_text
 from ..records.saved import SavedRun
 from .across.play import defaults_of
 from .claims.figures import Claims
@@ -163,6 +164,6 @@ def of_medals(paths: Sequence[Path], medals: MedalTable, form: Form) -> Collecti
         varied = dict.fromkeys(
             name for each in medals.sweep if each.game == game.game for name in each.options
         )
-        swept = [f"{name} = {options[name]}" for name in varied if name in options]
+        swept = [options_text({name: options[name]}) for name in varied if name in options]
         documents.append(_document(Results(game, pooled), form, swept))
     return Collection(documents, medal_chapter(medals, len(runs)))

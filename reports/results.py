@@ -1,8 +1,10 @@
 """What a report holds. Outcomes, violations, judges' opinions and unresolved issues stay apart."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..games.kinds import Kind, kind_of_game
+from ..records.collections import options_text
 from .exam_results import AgentExam, Exam
 from .ratings import HeadToHead
 from .skill import Skill
@@ -98,7 +100,7 @@ class AgentResult:
 @dataclass(frozen=True)
 class Report:
     game: str
-    options: dict[str, int]
+    options: dict[str, Any]
     origin: str | None  # says so, if this is a rerun or a readjudication
     root: str | None  # None for an unfinished run, or several
     scheduled: int
@@ -149,6 +151,6 @@ class Report:
     @property
     def rules(self) -> str:
         """The game, with the options that are not its defaults."""
-        changed = ", ".join(f"{name} = {value}" for name, value in self.options.items() if name != "seats")
+        changed = options_text({name: value for name, value in self.options.items() if name != "seats"})
         changed = ", ".join(filter(None, (changed, self.task_set)))
         return f"{self.game} ({changed})" if changed else self.game

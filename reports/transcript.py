@@ -21,7 +21,7 @@ def origin_tag(replay: Replay) -> str:
 def _results(names: Sequence[str], outcome: Outcome) -> str:
     parts = outcome.roles or outcome.teams
     return ", ".join(
-        name + (f" ({parts[seat]})" if parts else "") + (f" {outcome.scores[seat]}" if outcome.scored else "")
+        name + (f" ({parts[seat]})" if parts else "") + (f" {outcome.points[seat]}" if outcome.scored else "")
         for seat, name in enumerate(names)
     )
 
@@ -119,7 +119,7 @@ def match_data(replay: Replay, with_events: bool) -> dict[str, Any]:
         "digest": replay.digest.hex(),
         "origin": header.origin,
         "seats": header.seats,
-        "scores": outcome.scores if outcome.scored else None,
+        "scores": outcome.points if outcome.scored else None,
         "failures": outcome.failures,
         "conduct": outcome.conduct,
         "final_state": replay.final_state(),

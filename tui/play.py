@@ -51,14 +51,14 @@ def result_words(replay: Replay, seat: int) -> list[str]:
     if not outcome.scored:
         return ["The match is over. Its rules give no score."]
     if outcome.teams:
-        winner, *teams = team_words(outcome.scores, outcome.teams, outcome.roles, names)
+        winner, *teams = team_words(outcome.points, outcome.teams, outcome.roles, names)
         role = "".join(f" ({role})" for role in outcome.roles[seat : seat + 1])
         return [f"{winner} You were seat {seat}{role}, in team {outcome.teams[seat]}.", *teams]
-    room = max(len(str(score)) for score in outcome.scores)
+    room = max(len(str(score)) for score in outcome.points)
     roles = [f"  {role}" for role in outcome.roles] or [""] * len(names)
     return [
-        f"{outcome.scores[each]:>{room}}  seat {each}  {names[each]}{' (you)' * (each == seat)}{roles[each]}"
-        for each in sorted(range(len(names)), key=lambda each: -outcome.scores[each])
+        f"{outcome.points[each]:>{room}}  seat {each}  {names[each]}{' (you)' * (each == seat)}{roles[each]}"
+        for each in sorted(range(len(names)), key=lambda each: -outcome.points[each])
     ]
 
 

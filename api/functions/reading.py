@@ -91,7 +91,7 @@ def match_rows(path: str | os.PathLike[str]) -> list[dict[str, Any]]:
                     "task": header.task.get("id") if header.task else None,
                     "seat": seat,
                     "agent": agent,
-                    "score": outcome.scores[seat] if outcome.scored else None,
+                    "score": outcome.points[seat] if outcome.scored else None,
                     "decisions": outcome.decisions[seat],
                     "defaults": outcome.defaults[seat] if outcome.defaults else 0,
                     "violations": outcome.violations(seat),

@@ -7,7 +7,7 @@ from fractions import Fraction
 from typing import Literal
 
 from ...engine import Outcome
-from ...engine.events import rival_scores
+from ...engine.events import Score, rival_scores
 from ...games.kinds import kind_of_game
 from ...replays import Damage, Replay
 from ..spec import Spec
@@ -15,7 +15,7 @@ from ..spec import Spec
 Measure = Literal["accuracy", "score", "placing"]
 
 
-def placing(scores: Sequence[int], seat: int, teams: Sequence[str] = ()) -> Fraction:
+def placing(scores: Sequence[Score], seat: int, teams: Sequence[str] = ()) -> Fraction:
     """The share of its rivals that a seat outscored. A tie counts as half."""
     own, rivals = scores[seat], rival_scores(scores, teams, seat)
     return Fraction(sum((own > other) + (own >= other) for other in rivals), 2 * len(rivals))
@@ -67,7 +67,7 @@ class DealScores:
             return Fraction(outcome.facts.get("passed") == 1)
         if self._range is None:
             return placing(outcome.scores, seat, outcome.teams)
-        (low, high), score = self._range, outcome.scores[seat]
+        (low, high), score = self._range, outcome.exact_points[seat]
         self.clipped += not low <= score <= high
         return Fraction(min(max(score, low), high) - low, high - low)
 

@@ -33,7 +33,7 @@ class Pairing(NamedTuple):
 
 class _Seat(NamedTuple):
     value: Fraction
-    score: int
+    score: int | Fraction
     seat: int
     opponents: tuple[str, ...]
     met: bool
@@ -69,7 +69,7 @@ def pair_up(
 
 class _Result(NamedTuple):
     seats: tuple[str, ...]
-    scores: tuple[int, ...]
+    scores: tuple[int | Fraction, ...]
     passed: bool | None
     teams: tuple[str, ...]
 

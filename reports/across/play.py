@@ -1,7 +1,8 @@
 """The play that may enter a comparison, with each deal under a name that it has in every run."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from fractions import Fraction
+from typing import Any, NamedTuple
 
 from ...engine import Game, Header, InputError
 from ...games import find_game
@@ -19,7 +20,7 @@ class Played(NamedTuple):
     match: int
     cluster: str
     seats: Sequence[str]
-    scores: Sequence[int]
+    scores: Sequence[int | Fraction]  # in points
     passed: bool | None  # whether an exam's answer passed every check
     teams: Sequence[str] = ()
 
@@ -42,7 +43,7 @@ def comparable_play(run: SavedRun, *, by_content: bool) -> Iterator[Played]:
                 passed = outcome.facts["passed"] == 1 if graded else None
             except (LookupError, TypeError, AttributeError):
                 raise Damage("corrupt", "its task or its checks are not an exam's", replay) from None
-            yield Played(header.match, cluster, header.seats, outcome.scores, passed, outcome.teams)
+            yield Played(header.match, cluster, header.seats, outcome.exact_points, passed, outcome.teams)
 
 
 def _question(run: SavedRun, header: Header, by_content: bool) -> str:
@@ -86,7 +87,7 @@ def installed(game: str) -> Game | None:
         return None
 
 
-def defaults_of(game: str) -> Mapping[str, int]:
+def defaults_of(game: str) -> Mapping[str, Any]:
     """A spec leaves out an option that is at its default. Without the game, no default is known."""
     found = installed(game)
     return found.defaults if found else {}

@@ -3,15 +3,18 @@
 The figures are those of each table of standings. Nothing is estimated again.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...engine.wording import some
+from ...records.collections import option_text
 from ..results import AgentResult, Report
 from .play import defaults_of
 
-Values = dict[str, int | None]  # by option; None for the default of a game that is not installed
+Value = int | str | None  # None for the default of a game that is not installed
+Values = dict[str, Value]  # by option
 
 
 @dataclass(frozen=True)
@@ -54,8 +57,14 @@ def setting(values: Values) -> str:
     return ", ".join(f"{name} = {shown(value)}" for name, value in values.items())
 
 
-def shown(value: int | None) -> str:
-    return "default" if value is None else str(value)
+def shown(value: Value) -> str:
+    return "default" if value is None else option_text(value)
+
+
+def rising(value: Value) -> tuple[bool, float, str]:
+    """The key that puts an option's values in order. A decimal is stored as text."""
+    is_number = isinstance(value, int) or (value is not None and re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", value))
+    return value is not None, float(value or 0) if is_number else 0, str(value)
 
 
 def _contestants(report: Report) -> list[AgentResult]:
@@ -82,7 +91,7 @@ def _sweep(reports: Sequence[Report]) -> Sweep:
         )
         for report in reports
     ]
-    points.sort(key=lambda point: [(value is not None, value or 0) for value in point.values.values()])
+    points.sort(key=lambda point: list(map(rising, point.values.values())))
     first = reports[0]
     warnings = list(_warnings(first.game, points))
     return Sweep(

@@ -8,19 +8,17 @@ from ..charts.intervals import Estimate
 from ..charts.sweep import Panel, by_value
 from ..document import Block, Caution, Column, Heading, Span, TableBlock, Words, label_column, spans
 from ..figures import ABSENT, estimate_cell, places_for
-from .sweep import Sweep, SweepPoint, setting, shown
+from .sweep import Sweep, SweepPoint, Value, rising, setting, shown
 
 _MEASURES = {"rating": "Rating", "placing": "Placing", "score": "Mean score", "accuracy": "Accuracy in %"}
 # For each setting of the other options, the point at each value of the option that runs across.
-_Grid = Mapping[str, Mapping[int | None, SweepPoint]]
+_Grid = Mapping[str, Mapping[Value, SweepPoint]]
 
 
 def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
     across = max(sweep.options, key=lambda name: len({point.values[name] for point in sweep.points}))
-    values = sorted(
-        {p.values[across] for p in sweep.points}, key=lambda value: (value is not None, value or 0)
-    )
-    grid: defaultdict[str, dict[int | None, SweepPoint]] = defaultdict(dict)
+    values = sorted({point.values[across] for point in sweep.points}, key=rising)
+    grid: defaultdict[str, dict[Value, SweepPoint]] = defaultdict(dict)
     for point in sweep.points:
         grid[setting({k: v for k, v in point.values.items() if k != across})][point.values[across]] = point
     names, measure = [figure.name for figure in sweep.points[0].agents], _MEASURES[sweep.headline]
@@ -46,7 +44,7 @@ def sweep_blocks(sweep: Sweep) -> Iterator[Block]:
     yield by_value(names, across, [shown(value) for value in values], panels, measure)
 
 
-def _panels(grid: _Grid, values: Sequence[int | None], scale: int, agents: int) -> list[Panel]:
+def _panels(grid: _Grid, values: Sequence[Value], scale: int, agents: int) -> list[Panel]:
     def estimate(point: SweepPoint | None, agent: int) -> Estimate | None:
         if point is None or (own := point.agents[agent]).value is None:
             return None

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ...engine import InputError
 from ...engine.errors import suggest
 from ...engine.wording import count, some
-from ...records.collections import all_runs
+from ...records.collections import all_runs, option_text
 from ...records.origins import Rerun
 from ...records.saved import SavedRun
 from ...records.stopping.measures import Measure, measure_of
@@ -229,7 +229,8 @@ def _other_rules(first: SavedRun, second: SavedRun) -> str | None:
         return f"two rulebooks of {ours.game}"
     one, other = ({**defaults_of(spec.game), **spec.options} for spec in (ours, theirs))
     return "; ".join(
-        f"{name} is {one.get(name, 'the default')} in one and {other.get(name, 'the default')} in the other"
+        f"{name} is {option_text(one.get(name, 'the default'))} in one and "
+        f"{option_text(other.get(name, 'the default'))} in the other"
         for name in sorted({*one, *other})
         if one.get(name) != other.get(name)
         # An import sets the limit to its longest answer, and so cuts none.

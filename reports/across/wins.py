@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from itertools import groupby, permutations
 
 import numpy as np
@@ -18,7 +19,7 @@ from .play import Played, comparable_play
 # a resample. Blocks of independent deals are independent, so resampling them estimates the same variance.
 BLOCKS = 512
 
-_Lead = tuple[tuple[str, str], int]  # two agents, and by how much the first outscored the second
+_Lead = tuple[tuple[str, str], int | Fraction]  # two agents, and by how much the first outscored the second
 
 
 def wins_in(runs: Sequence[SavedRun], *, by_margin: bool, in_blocks: bool) -> Table:
@@ -51,7 +52,7 @@ def _summed(leads: Iterable[_Lead]) -> Iterable[_Lead]:
 
     Single hands would mislead: Kuhn poker's equilibrium wins fewer of them than random play, and more chips.
     """
-    totals: defaultdict[tuple[str, str], int] = defaultdict(int)
+    totals: defaultdict[tuple[str, str], int | Fraction] = defaultdict(int)
     for pair, lead in leads:
         totals[pair] += lead
     return totals.items()
@@ -74,7 +75,7 @@ def _block(cluster: str, in_blocks: bool) -> str:
 
 def _alone(play: Iterator[Played], in_blocks: bool) -> Table:
     """Agents that play alone meet once on each question or deal that both have."""
-    results: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    results: defaultdict[str, defaultdict[str, list[int | Fraction]]] = defaultdict(lambda: defaultdict(list))
     graded = False
     for played in play:
         graded = played.passed is not None
@@ -89,7 +90,7 @@ def _alone(play: Iterator[Played], in_blocks: bool) -> Table:
     won = np.zeros((len(blocks), len(names), len(names)))
     for place, clusters in enumerate(blocks.values()):
         for own in map(shared.__getitem__, clusters):
-            means = np.array([sum(own[name]) / len(own[name]) if name in own else np.nan for name in names])
+            means = np.array([float(sum(own[n]) / len(own[n])) if n in own else np.nan for n in names])
             won[place] += _shares(means, graded)
     cluster, winner, loser = (each.astype(np.int64) for each in np.nonzero(won))
     return Table(names, list(blocks), cluster, winner, loser, won[cluster, winner, loser])

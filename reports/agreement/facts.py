@@ -24,7 +24,7 @@ class Played(NamedTuple):
     digest: bytes
     cluster: str
     seats: tuple[str, ...]
-    scores: tuple[int, ...] | None  # None where no rule could score it
+    scores: tuple[float, ...] | None  # None where no rule could score it
     teams: tuple[str, ...] = ()
 
 
@@ -116,7 +116,7 @@ class Facts:
             if self._kept is not None and header.match not in self._kept:
                 continue
             outcome = replay.outcome()
-            scores = tuple(outcome.scores) if outcome.scored else None
+            scores = tuple(outcome.points) if outcome.scored else None
             seats = tuple(map(intern, header.seats))
             self.matches[header.match] = Played(
                 replay.digest,

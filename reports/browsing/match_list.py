@@ -19,7 +19,7 @@ class Row(NamedTuple):
     match: int
     deal: int = 0
     seats: tuple[str, ...] = ()  # empty if not even its header can be read
-    scores: tuple[int, ...] | None = None
+    scores: tuple[float, ...] | None = None
     decisions: int = 0
     failed: tuple[int, ...] = ()  # tries; empty if there were none
     violations: tuple[int, ...] = ()
@@ -56,7 +56,7 @@ def _row(path: Path, offset: int, replay: Replay, damage: Damage | None = None) 
     except Damage as found:
         return row._replace(damage=found)
     row = row._replace(
-        scores=tuple(outcome.scores) if outcome.scored else None,
+        scores=tuple(outcome.points) if outcome.scored else None,
         decisions=sum(outcome.decisions),
         teams=_shared(tuple(outcome.teams)),
         roles=_shared(tuple(outcome.roles)),

@@ -63,22 +63,22 @@ def _mentions(row: Row, word: str) -> bool:
     return word == str(row.match) or word in told.casefold()
 
 
-def _own(row: Row, by_seat: Sequence[int], agent: str | None) -> list[int]:
+def _own(row: Row, by_seat: Sequence[float], agent: str | None) -> list[float]:
     return [value for name, value in zip(row.seats, by_seat, strict=False) if agent in (None, name)]
 
 
-def _key(sort: str, agent: str | None) -> Callable[[Row], int]:
-    def score(row: Row) -> int:
+def _key(sort: str, agent: str | None) -> Callable[[Row], float]:
+    def score(row: Row) -> float:
         return max(_own(row, row.scores or (), agent))
 
-    def margin(row: Row) -> int:
+    def margin(row: Row) -> float:
         scores = row.scores or ()
         leads = [
             own - max(rival_scores(scores, row.teams, seat), default=0) for seat, own in enumerate(scores)
         ]
         return max(_own(row, leads, agent))
 
-    keys: dict[str, Callable[[Row], int]] = {
+    keys: dict[str, Callable[[Row], float]] = {
         "match": lambda row: row.match,
         "score": score,
         "margin": margin,

@@ -39,7 +39,7 @@ def of_results(results: Results) -> Scoreboard:
 
 def of_rows(rows: list[Row]) -> Scoreboard:
     """Matches without a plan may be any selection, so they are summed up and nobody is ranked."""
-    scores: defaultdict[str, list[int]] = defaultdict(list)
+    scores: defaultdict[str, list[float]] = defaultdict(list)
     violations, damaged = Counter[str](), Counter[str]()
     for row in rows:
         for seat, name in enumerate(row.seats):

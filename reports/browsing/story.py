@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal
 
 from ...engine import Event, Game, Header, Mismatch, reexecute
-from ...engine.events import CLAIM_CHECKED, read_event
+from ...engine.events import CLAIM_CHECKED, in_points, read_event
 from ...engine.match import Decision
 from ...games import quote
 from ...games.words import event_words
@@ -160,11 +160,10 @@ class Telling:
 def _outcome_words(data: Mapping[str, Any], names: Sequence[str]) -> str:
     if not data.get("facts", {}).get("scored", 1):
         return "No rule scores this match."
+    scores = in_points(data["scores"], data.get("unit", 1))
     if "teams" in data:
-        return " ".join(team_words(data["scores"], data["teams"], data.get("roles", ()), names))
-    return (
-        f"Scores: {', '.join(f'{name} {score}' for name, score in zip(names, data['scores'], strict=True))}."
-    )
+        return " ".join(team_words(scores, data["teams"], data.get("roles", ()), names))
+    return f"Scores: {', '.join(f'{name} {score}' for name, score in zip(names, scores, strict=True))}."
 
 
 def is_false_claim(event: Event) -> bool:

@@ -12,7 +12,7 @@ class Team(NamedTuple):
     won: bool  # each of its seats outscored every rival
 
 
-def teams_of(scores: Sequence[int], teams: Sequence[str]) -> list[Team]:
+def teams_of(scores: Sequence[float], teams: Sequence[str]) -> list[Team]:
     """The team with the highest score comes first."""
     found: list[Team] = []
     for name in dict.fromkeys(teams):
@@ -23,7 +23,7 @@ def teams_of(scores: Sequence[int], teams: Sequence[str]) -> list[Team]:
 
 
 def team_words(
-    scores: Sequence[int], teams: Sequence[str], roles: Sequence[str], names: Sequence[str]
+    scores: Sequence[float], teams: Sequence[str], roles: Sequence[str], names: Sequence[str]
 ) -> list[str]:
     """A sentence that names the winner, and then one for each team."""
     ranked = teams_of(scores, teams)

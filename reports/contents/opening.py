@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from ...records.collections import options_text
 from ..document import Block, Caution, Count, Counts, Notice, Paragraph, Span
-from ..figures import settings, tallied
+from ..figures import tallied
 from ..results import Report
 from ..section_types import Detail, Form
 from ..sources import Results
@@ -17,7 +18,7 @@ _ORIGINS = {
 
 def opening(results: Results, form: Form) -> Iterator[Block]:
     report, full = results.report, form.detail is Detail.FULL
-    if full and (rules := ", ".join(filter(None, (settings(report.options), report.task_set)))):
+    if full and (rules := ", ".join(filter(None, (options_text(report.options), report.task_set)))):
         yield Paragraph(rules, "note")
     if full and report.root:
         yield Paragraph(("root ", Span(report.root, "code")), "note")

@@ -29,8 +29,8 @@ from .opening import check_unused, secrets_to_reuse
 class Change:
     match: int
     seats: list[str]
-    old_scores: list[int]
-    new_scores: list[int]
+    old_scores: list[float]
+    new_scores: list[float]
     parts: list[str]  # of the outcome, that differ
 
 
@@ -193,7 +193,8 @@ def _unmarkable(game: Game, header: Header) -> Diverged | None:
 
 
 def _change(old: Replay, new: Replay) -> list[Change]:
-    before, after = old.outcome().data(), new.outcome().data()
+    was, now = old.outcome(), new.outcome()
+    before, after = was.data(), now.data()
     parts = [part for part in before | after if before.get(part) != after.get(part)]
-    change = Change(old.header.match, list(old.header.seats), before["scores"], after["scores"], parts)
+    change = Change(old.header.match, list(old.header.seats), list(was.points), list(now.points), parts)
     return [change] if parts else []

@@ -12,6 +12,7 @@ from ...games import find_game, quote
 from ...games.registry import version_meant
 from ...providers.defaults import with_recorded
 from ...records.amendments import RAISABLE, game_begun, limits_in_force
+from ...records.collections import option_text
 from ...records.origins import Rerun
 from ...records.progress import OnProgress, ignore
 from ...records.saved import SavedRun, reading, saved_matches
@@ -112,7 +113,7 @@ def rerun(
     ]
     if new.game != old.plan.spec.game:
         changes.append(new.game)
-    changes += [f"{name}={value}" for name, value in (options or {}).items()]
+    changes += [f"{name}={option_text(value)}" for name, value in (options or {}).items()]
     origin = origin.model_copy(update={"changes": changes})
     line_up = [agents.index(agent) for agent in seated]
     tasks = [replay.header.task] if replay.header.task else []
@@ -182,7 +183,7 @@ def _check_reachable(replay: Replay, spec: Spec, from_decision: int) -> None:
 @dataclass(frozen=True)
 class Repeat:
     match: int
-    scores: list[int]
+    scores: list[float]
     # The first answer that is not the original's. All None if play was the same.
     decision: int | None
     seat: int | None
@@ -194,7 +195,7 @@ class Repeat:
 class Divergence:
     label: str
     original_seats: list[str]
-    original_scores: list[int]
+    original_scores: list[float]
     seats: list[str]
     diverged: int
     changed_scores: int
@@ -210,7 +211,7 @@ def divergence(run: str | os.PathLike[str]) -> Divergence:
         raise InputError(f"{saved.path} is not a rerun. Give the --out folder of `darkforest rerun`.")
     with reading(saved.path):
         original = original_match(saved.folder, origin)
-        before, scores = _answers(original), list(original.outcome().scores)
+        before, scores = _answers(original), list(original.outcome().points)
         repeats = [_repeat(replay, before) for replay in saved.matches()]
     firsts = Counter(repeat.decision for repeat in repeats if repeat.decision is not None)
     return Divergence(
@@ -233,7 +234,7 @@ def _answers(replay: Replay) -> list[tuple[int, int, str]]:
 
 
 def _repeat(replay: Replay, before: list[tuple[int, int, str]]) -> Repeat:
-    scores = list(replay.outcome().scores)
+    scores = list(replay.outcome().points)
     after = _answers(replay)
     for index in range(max(len(before), len(after))):
         was, now = (side[index] if index < len(side) else None for side in (before, after))

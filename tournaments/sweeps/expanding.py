@@ -6,7 +6,7 @@ from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple, Self, cast
 
-from ...engine import InputError
+from ...engine import InputError, Option
 from ...engine.errors import suggest
 from ...engine.wording import count
 from ...games import find_game
@@ -97,6 +97,9 @@ def _checked(table: object, rules: str, fixed: Mapping[str, Any], where: Where) 
         if name not in (known := ["seats", *game.options]):
             problem = f"only a game's own options can be swept, and {game.id} has none of that name."
             raise refusal(where, place, f"{problem} {suggest(name, known)}")
+        if not isinstance(game.options.get(name, game.seats), Option):
+            remedy = "Play each value as a run, and report the runs together."
+            raise refusal(where, place, f"only integer options can be swept. {remedy}")
         if name in fixed:
             raise refusal(where, place, "is also set in [options]. Leave it out there.")
         if not isinstance(given, list | tuple | range) or not given:

@@ -162,7 +162,7 @@ class MatchList(ScrollView, can_focus=True):
         return line("?" if row.damage else str(number), width, "dim", right=True)
 
 
-def _leaders(names: Sequence[str], scores: Sequence[int], width: int) -> Text:
+def _leaders(names: Sequence[str], scores: Sequence[float], width: int) -> Text:
     """A few names that can be read tell more than every seat's initial."""
     ranked = sorted(zip(names, scores, strict=True), key=lambda seat: -seat[1])
     shown = min(len(ranked), max(1, (width - 7) // 17))
@@ -182,7 +182,7 @@ def _seat(name: str, score: str, room: int, best: bool) -> Text:
     return cell
 
 
-def _teams(row: Row, scores: Sequence[int], width: int) -> Text:
+def _teams(row: Row, scores: Sequence[float], width: int) -> Text:
     """The best team first. The smallest is given its room first, since its members tell the most."""
     teams, cells = teams_of(scores, row.teams), dict[str, Text]()
     # Where a score says only who won, it would repeat the heading.
