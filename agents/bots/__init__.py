@@ -7,12 +7,14 @@ from typing import Any
 
 from ...engine import Game, InputError
 from ...engine.errors import suggest
+from ...games.families import family_of
 from ...games.plugins import Skipped, Unfit, is_replaced, load_plugin, plugin_names, usable
-from ...games.registry import is_built_in
+from ...games.registry import find_game, is_built_in
 from .bot import Bot, RandomBot
 
 GROUP = "darkforest.bots"
 _REFERENCES = {"dark-forest": "veteran", "first-contact": "veteran", "werewolf": "bluffer"}
+_FAMILY_REFERENCE = "mcts-100"  # in those games of a family that have it
 
 
 def bots_of(game: Game, skipped: Skipped = None) -> dict[str, type[Bot]]:
@@ -30,15 +32,21 @@ def find_bot(game: Game, name: str) -> type[Bot]:
 
 def default_reference(game: str) -> str | None:
     """The bot that a gauntlet's contestants meet if its spec names no reference. `game` may have a version."""
+    if family_of(game):
+        return _FAMILY_REFERENCE if _FAMILY_REFERENCE in _built_in(find_game(game)) else None
     return _REFERENCES.get(game.partition("@")[0]) if is_built_in(game) else None
 
 
 def _built_in(game: Game) -> dict[str, type[Bot]]:
-    """Every game has "random". A built-in game's others are the BOTS of the module here of its name."""
-    module = f"{__name__}.{game.name.replace('-', '_')}"
+    """Every game has "random". The others are in the module here that has the name of the game or its family.
+
+    A built-in game's module lists them as BOTS, and a family's gives them by `bots_for(game)`.
+    """
+    family = family_of(game.name) if game.library else None
+    module = f"{__name__}.{family.name if family else game.name.replace('-', '_')}"
     bots: dict[str, type[Bot]] = {"random": RandomBot}
-    if is_built_in(game.name) and find_spec(module):
-        bots |= import_module(module).BOTS
+    if (family or is_built_in(game.name)) and find_spec(module):
+        bots |= import_module(module).bots_for(game) if family else import_module(module).BOTS
     return {name: bot for name, bot in bots.items() if not is_replaced(GROUP, f"{game.name}.{name}")}
 
 

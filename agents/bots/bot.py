@@ -1,7 +1,7 @@
 """What every bot is, and the one that can play any game."""
 
 import logging
-from typing import Any
+from typing import Any, ClassVar
 
 from ...engine import Answer, Chance, View
 
@@ -14,6 +14,9 @@ class Bot:
 
     `chance` is its own, derived one way from the run's seed: it says nothing about the match's draws.
     """
+
+    # For a bot that thinks long: how many of its decisions in a match `rules check` asks for. None is all of them.
+    checked_decisions: ClassVar[int | None] = None
 
     def __init__(self, chance: Chance) -> None:
         self.chance = chance

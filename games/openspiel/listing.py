@@ -51,6 +51,6 @@ def refused() -> Mapping[str, str]:
 
 @cache
 def entry(name: str) -> Entry:
-    table = {"load": name, "seats": [2, 2, 2], "options": {}, **listed()[name]}
+    table: dict[str, Any] = {"load": name, "seats": [2, 2, 2], "options": {}, **listed()[name]}
     seats, options = Option(*table.pop("seats")), options_in(table.pop("options"))
     return Entry(name, seats=seats, options=options, **table)

@@ -12,6 +12,7 @@ from itertools import accumulate
 from typing import Any, ClassVar, NamedTuple
 
 from ...engine import ALL, REFEREE, Choice, Secret, Table
+from ...engine.events import Audience
 from ...engine.orders import Legal
 
 State = Any  # the library has no type annotations
@@ -40,7 +41,7 @@ class Presentation:
     def __init__(self, table: Table, hides: bool) -> None:
         self.table = table
         self.hides = hides
-        self._audience = REFEREE if hides else ALL
+        self._audience: Audience = REFEREE if hides else ALL
 
     @staticmethod
     def parameters(options: dict[str, Any], seats: int) -> Mapping[str, Any]:

@@ -1,8 +1,10 @@
 """The checks of `rules check` that one process can make. Each returns what it covered, or raises."""
 
 import io
+import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import count
 from string import Template
 from typing import Any
 
@@ -177,7 +179,9 @@ def reexecution(trial: Trial) -> str:
 
 def bots(trial: Trial) -> str:
     broken: list[InputError] = []
-    found = bots_of(trial.game, broken.append)
+    found = {
+        name: kind for name, kind in bots_of(trial.game, broken.append).items() if kind.checked_decisions != 0
+    }
     if broken:
         raise Fault("\n".join(map(str, broken)))
     for name, kind in found.items():
@@ -190,9 +194,10 @@ def bots(trial: Trial) -> str:
 
 def _bot_player(name: str, kind: type[Bot], parities: tuple[int, ...], chance: Chance) -> Player:
     rival, seated = hostile_player(chance), dict[int, Bot]()
+    asked = count(1)
 
     def answer(view: View) -> Answer:
-        if view.seat % 2 not in parities:
+        if view.seat % 2 not in parities or next(asked) > (kind.checked_decisions or math.inf):
             return rival(view)
         if view.seat not in seated:
             seated[view.seat] = kind(Chance(derive(bytes(32), chance.below(2**63, "bot", view.seat))))

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from rich.console import RenderableType
 
 from ...engine import Event, Game, Header, InputError
+from ...games.families import family_of
 from ...games.registry import is_built_in
-from . import allocation, cards, dark_forest, exam, first_contact, generic, peer_review, werewolf
+from . import allocation, cards, dark_forest, exam, first_contact, generic, openspiel, peer_review, werewolf
 from .scene import Scene, Viewpoint
 
 
@@ -40,6 +41,7 @@ _DISPLAYS = {
     "kuhn-poker": _POKER,
     "leduc-poker": _POKER,
     "liars-dice": _Display(cards.dice, {"challenge": ("challenge",)}),
+    "openspiel": _Display(openspiel.draw, {"forfeit": ("forfeit",)}, phases=("turn",)),
     "peer-review": _Display(peer_review.draw, {"question": ("question",)}),
     "werewolf": _Display(
         werewolf.draw,
@@ -51,7 +53,9 @@ _DISPLAYS = {
 
 
 def _display(game_name: str) -> _Display:
-    """The name may carry a version."""
+    """The name may carry a version. All the games of a family are drawn alike."""
+    if family := family_of(game_name):
+        return _DISPLAYS.get(family.name, _Display())
     return _DISPLAYS.get(game_name.partition("@")[0], _Display()) if is_built_in(game_name) else _Display()
 
 
