@@ -1,5 +1,6 @@
 """Load a listed game from the library. This is the only module that imports it."""
 
+import json
 from collections.abc import Mapping
 from functools import lru_cache
 from importlib import import_module
@@ -29,7 +30,7 @@ def load_game(entry: Entry, options: Mapping[str, Any], seats: int, seed: int | 
         parameters[entry.seats_as] = seats
     try:
         if seed is None:
-            return _shared(entry.load, tuple(parameters.items()))
+            return _shared(entry.load, json.dumps(parameters))
         return pyspiel().load_game(entry.load, parameters | {"rng_seed": seed})
     except pyspiel().SpielError as error:
         # Its message begins with a place in its own source.
@@ -41,8 +42,11 @@ def load_game(entry: Entry, options: Mapping[str, Any], seats: int, seed: int | 
 
 
 @lru_cache(maxsize=32)
-def _shared(name: str, parameters: tuple[tuple[str, Any], ...]) -> SpielGame:
-    """A game without a random stream of its own never changes, so its matches can share it."""
-    game = pyspiel().load_game(name, dict(parameters))
+def _shared(name: str, parameters: str) -> SpielGame:
+    """A game without a random stream of its own never changes, so its matches can share it.
+
+    The parameters come as JSON, since the cache needs a key and one of them may be another game's table.
+    """
+    game = pyspiel().load_game(name, json.loads(parameters))
     game.new_initial_state()  # which is where some games check their parameters
     return game
