@@ -1,0 +1,152 @@
+"""One TextArena environment for one match: moves go in, and addressed messages and rejections come out."""
+
+import random
+import re
+from collections.abc import Callable, Mapping
+from functools import cache, wraps
+from typing import Any, NamedTuple
+
+from .entries import Entry
+from .loading import drawing_from, load
+
+_WRAPPERS = {
+    "brackets": ("action_formatting_wrapper", "ActionFormattingWrapper"),
+    "clip": ("clip_action_wrapper", "ClipCharactersActionWrapper"),
+}
+# No move needs more. With thousands of digits `int` raises, and with thousands of blanks some of the
+# environments' patterns take hours.
+_LONG_RUN = re.compile(r"(\d{64})\d+|(\s{64})\s+")
+
+
+class Message(NamedTuple):
+    to: list[int]
+    speaker: int | None  # None for the referee
+    type: str  # TextArena's name for it, in lower case
+    text: str
+
+
+class Step(NamedTuple):
+    messages: list[Message]
+    rejected: bool
+
+
+class Failed(Exception):
+    """The environment raised."""
+
+    @property
+    def error(self) -> str:
+        """Only the class, since the wording of an error changes with Python's version."""
+        return type(self.__cause__).__name__
+
+
+class Environment:
+    """Raises Failed from any call, after which it must not be stepped again."""
+
+    def __init__(self, entry: Entry, options: Mapping[str, Any], seats: int, seed: int) -> None:
+        self._entry = entry
+        self._seats = seats
+        self._seed = seed
+        self._arguments = entry.arguments(options)
+        self._generator = random.Random(seed)
+        self._env: Any = None
+        self.seat = 0  # that is to move
+        self.done = False
+        # Outside `_call`: a library that cannot be loaded is a fault of the set-up, and no result of a match.
+        with drawing_from(self._generator):
+            _record_states()
+            self._class = getattr(_module(entry.module, entry.several_moves), entry.class_name)
+            self._wrapper = _wrapper(entry.action)
+
+    @property
+    def state(self) -> Any:
+        return self._env.state
+
+    @property
+    def game_state(self) -> Any:
+        """None if the environment failed before it had any."""
+        return getattr(getattr(self._env, "state", None), "game_state", None)
+
+    def reset(self) -> Step:
+        def begin() -> bool:
+            self._env = self._wrapper(self._class(**self._arguments))
+            self._env.reset(num_players=self._seats, seed=self._seed)
+            return False
+
+        return self._call(begin)
+
+    def step(self, move: str) -> Step:
+        return self._call(lambda: self._env.step(_LONG_RUN.sub(r"\1\2", move))[0])
+
+    def _call(self, advance: Callable[[], bool]) -> Step:
+        mover = self.seat
+        with drawing_from(self._generator):
+            try:
+                self.done = bool(advance())
+                if not self.done:
+                    self._observe()
+            except Exception as error:
+                raise Failed from error
+        record = vars(self.state)
+        messages = [self._message(to, sent, mover) for to, sent in record.pop("sent", ())]
+        mark = self._entry.rejection
+        announced = any(mark and each.speaker is None and mark in each.text for each in messages)
+        return Step(messages, record.pop("rejected", False) or announced)
+
+    def _observe(self) -> None:
+        """An environment may add messages of its own to those that wait for the seat."""
+        waiting = len(self.state.observations[self.state.current_player_id])
+        self.seat, observation = self._env.get_observation()
+        vars(self.state).setdefault("sent", []).extend(([self.seat], sent) for sent in observation[waiting:])
+
+    def _message(self, to: list[int], sent: tuple[Any, Any, Any], mover: int) -> Message:
+        sender, text, kind = sent
+        name = str(getattr(kind, "name", "game_message")).lower()
+        # Some environments pass a player's text on without its sender, which would make it the referee's.
+        speaker = sender if sender in range(self._seats) else mover if name == "player_action" else None
+        return Message(to, speaker, name, str(text))
+
+
+@cache
+def _module(name: str, several_moves: bool) -> Any:
+    module = load(f"textarena.envs.{name}.env")
+    if several_moves:
+        # They are put in a set and applied in its order, which follows the hash seed. This keeps them as written.
+        module.set = dict[Any, None].fromkeys
+    return module
+
+
+def _wrapper(action: str) -> Callable[[Any], Any]:
+    if action not in _WRAPPERS:
+        return lambda env: env
+    module, name = _WRAPPERS[action]
+    return getattr(load(f"textarena.wrappers.ActionWrappers.{module}"), name)
+
+
+@cache
+def _record_states() -> None:
+    """Make our copy's states keep what TextArena does not: each message's recipients, and every rejection."""
+    base = load("textarena.core").State
+    base.add_observation = _recording_recipients(base.add_observation)
+    for kind in vars(load("textarena.state")).values():
+        if hasattr(kind, "set_invalid_move"):
+            kind.set_invalid_move = _recording_rejection(kind.set_invalid_move)
+
+
+def _recording_recipients(add: Callable[..., None]) -> Callable[..., None]:
+    @wraps(add)
+    def recording(state: Any, *args: Any, **named: Any) -> None:
+        before = {seat: len(queue) for seat, queue in state.observations.items()}
+        add(state, *args, **named)
+        to = [seat for seat, queue in state.observations.items() if len(queue) > before[seat]]
+        vars(state).setdefault("sent", []).append((to, state.observations[to[0]][-1]))
+
+    return recording
+
+
+def _recording_rejection(reject: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(reject)
+    def recording(state: Any, *args: Any, **named: Any) -> Any:
+        state.rejected = True
+        return reject(state, *args, **named)
+
+    return recording

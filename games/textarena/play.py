@@ -1,0 +1,164 @@
+"""Play a TextArena environment as a match.
+
+A score is TextArena's reward and nothing else. Where it gives none, because it raised, did not end or returned
+something other than numbers, the match is left unscored, and says why.
+"""
+
+import math
+import re
+from collections.abc import Generator
+from numbers import Real
+from typing import Any
+
+from ...engine import ALL, REFEREE, Outcome, Play, Request, Table, Text
+from ..libraries import UNIT, in_units
+from .entries import MOVE_LIMIT, Entry
+from .environment import Environment, Failed, Message, Step
+from .guesses import guesses
+from .states import plain_state
+
+SEED = "seed"
+REPLY_LIMIT = 32_000
+# More than any environment allows. One that is still asking then has no penalty for that kind of mistake.
+REJECTIONS_IN_A_ROW = 5
+# Of moves and messages, so that a match stays well within what a replay may hold.
+_TEXT_BYTES = 24 * 2**20
+
+
+class _Unscored(Exception):
+    """Why the match has no result, in words for the replay."""
+
+
+def play(entry: Entry, table: Table) -> Play:
+    return _Match(entry, table).play()
+
+
+class _Match:
+    def __init__(self, entry: Entry, table: Table) -> None:
+        self.entry = entry
+        self.table = table
+        self.seed = table.chance.below(2**63, SEED)
+        self.env = self._new_environment()
+        self.played: list[str] = []
+        self.told: list[list[str]] = [[] for _ in range(table.seats)]  # the referee's words to each seat
+        self.rejections = [0] * table.seats  # since the seat's last accepted move
+        self.size = 0
+
+    def _new_environment(self) -> Environment:
+        return Environment(self.entry, self.table.options, self.table.seats, self.seed)
+
+    def play(self) -> Play:
+        table = self.table
+        outcome = Outcome([0] * table.seats, facts={"scored": 0}, unit=UNIT)
+        try:
+            step = self.env.reset()
+            outcome.teams, outcome.roles = _teams_and_roles(self.entry, self.env.state)
+            self._report_state()
+            while not self.env.done:
+                self._tell(step.messages)
+                step = yield from self._turn()
+            outcome.scores, outcome.facts = self._conclude(step), {}
+        except Failed as failed:
+            table.tell("unscored", ALL, reason=f"TextArena raised {failed.error}")
+        except _Unscored as unscored:
+            table.tell("unscored", ALL, reason=str(unscored))
+        self._report_state()
+        return outcome
+
+    def _turn(self) -> Generator[Request, Any, Step]:
+        table, seat = self.table, self.env.seat
+        if len(self.played) >= table.options[MOVE_LIMIT]:
+            raise _Unscored(f"the game had not ended after {len(self.played):,} moves")
+        if self.size > _TEXT_BYTES:
+            raise _Unscored("the game had not ended when its record was full")
+        if self.rejections[seat] >= 2 * REJECTIONS_IN_A_ROW:
+            raise _Unscored(f"TextArena kept rejecting the moves of seat {seat} without going on")
+        if self.rejections[seat] >= REJECTIONS_IN_A_ROW:
+            return self._step(seat, self._replace_move(seat), is_own=False)
+        failures = self._failures(seat)
+        legal = Text(REPLY_LIMIT, guesses(self.entry, self.told[seat], table.options))
+        move: str = yield Request(seat, legal, self.entry.default)
+        # After a failure the move is our default, and the failure has been counted already.
+        return self._step(seat, move, is_own=self._failures(seat) == failures)
+
+    def _failures(self, seat: int) -> int:
+        return sum(counts[seat] for counts in self.table.failures.values())
+
+    def _step(self, seat: int, move: str, is_own: bool) -> Step:
+        self.size += len(move.encode())
+        try:
+            step = self.env.step(move)
+        except Failed as failed:
+            if failed.error != self.entry.unreadable:
+                raise
+            # Left unscored, such a move would be a way out of a lost game.
+            self._restart()
+            move = self._replace_move(seat)
+            step = self.env.step(move)._replace(rejected=True)
+        self.played.append(move)
+        self.rejections[seat] = self.rejections[seat] + 1 if step.rejected else 0
+        if step.rejected and is_own:
+            self.table.reject(seat, "TextArena rejected the move")
+        return step
+
+    def _restart(self) -> None:
+        """An environment that raised may have applied a part of the move, so the earlier moves are played anew."""
+        self.env = self._new_environment()
+        self.env.reset()
+        for move in self.played:
+            self.env.step(move)
+
+    def _replace_move(self, seat: int) -> str:
+        self.table.tell("replaced", [seat], seat=seat, move=self.entry.default)
+        return self.entry.default
+
+    def _conclude(self, last: Step) -> list[int]:
+        rewards: Any = self.env.state.rewards
+        points = [rewards.get(seat) if type(rewards) is dict else None for seat in range(self.table.seats)]
+        if not all(isinstance(each, Real) and math.isfinite(each) for each in points):
+            self._tell(last.messages)
+            raise _Unscored("TextArena did not give every seat a number as its reward")
+        scores = [in_units(float(each)) for each in points]
+        # The last messages often announce the result. An event with scores is kept from a judge that is not to know it.
+        self._tell(last.messages, scores=scores)
+        reason = self.env.state.game_info[0].get("reason") or ""
+        self.table.tell("result", REFEREE, scores=scores, reason=str(reason))
+        return scores
+
+    def _tell(self, messages: list[Message], **result: Any) -> None:
+        for to, speaker, kind, text in messages:
+            self.size += len(text.encode())
+            audience = ALL if len(to) == self.table.seats else to
+            if speaker is not None:
+                name = str(self.env.state.role_mapping.get(speaker, f"Player {speaker}"))
+                self.table.tell("speech", audience, seat=speaker, name=name, type=kind, text=text)
+                continue
+            parts = _parts(self.entry, text)
+            self.table.tell("message", audience, type=kind, parts=parts, **result)
+            for seat in to if kind != "game_admin" else ():
+                self.told[seat].append("".join(parts[::2]))
+
+    def _report_state(self) -> None:
+        self.table.state(moves=len(self.played), **plain_state(self.env))
+
+
+def _parts(entry: Entry, text: str) -> list[str]:
+    """A referee's message: whole, or as its words, the players' text that it repeats, and its words again."""
+    for echo in entry.echoes:
+        if found := re.fullmatch(echo, text, re.DOTALL):
+            return [text[: found.start(1)], found[1], text[found.end(1) :]]
+    return [text]
+
+
+def _teams_and_roles(entry: Entry, state: Any) -> tuple[list[str], list[str]]:
+    seats = range(state.num_players)
+    match entry.teams:
+        case "halves":
+            return [f"Team {2 * seat // len(seats)}" for seat in seats], [
+                state.role_mapping[s] for s in seats
+            ]
+        case "mafia":
+            roles = [state.game_info[seat]["role"] for seat in seats]
+            return ["Mafia" if role == "Mafia" else "Village" for role in roles], roles
+        case _:
+            return [], []
