@@ -4,6 +4,7 @@ The run then holds the text itself, and no longer depends on the file.
 """
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast
@@ -13,6 +14,7 @@ from ..inputs.userfiles import read_text
 from ..inputs.validation import Where, refusal
 
 _MAX_BYTES = 2**20
+_FILE_NAME = re.compile(r".{1,300}\.(md|markdown|txt|rst)", re.IGNORECASE)
 
 
 def with_option_files(data: Mapping[str, Any], game: Game, where: Where, folder: Path) -> Mapping[str, Any]:
@@ -21,13 +23,20 @@ def with_option_files(data: Mapping[str, Any], game: Game, where: Where, folder:
         return data
     options = dict(cast(Mapping[str, Any], data["options"]))
     for name, option in game.options.items():
-        if isinstance(option, TextOption) and (key := f"{name}_file") in options and key not in game.options:
+        key = f"{name}_file"
+        if not isinstance(option, TextOption) or key in game.options:
+            continue
+        if key in options:
             try:
                 if name in options:
                     raise InputError(f"{name} is given too. Leave out one of them.")
                 options[name] = _text_in(options.pop(key), folder, option)
             except InputError as error:
                 raise refusal(where, ("options", key), str(error)) from None
+        elif not (option.choices or option.pattern) and _FILE_NAME.fullmatch(str(options.get(name))):
+            raise refusal(
+                where, ("options", name), f"is the text itself, and not a path. For a file, write {key}."
+            )
     return {**data, "options": options}
 
 
