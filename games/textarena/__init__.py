@@ -47,8 +47,6 @@ def build(name: str, library: Library) -> Game:
         narrate=narrate,
         headline="score" if entry.seats.high == 1 else "rating",
         conversation=partial(conversation, entry),
-        # TextArena gives its own second tries.
-        retried=False,
         library=library,
         check_setup=partial(check_setup, entry),
     )

@@ -61,7 +61,7 @@ def entries() -> dict[str, Entry]:
 
 def _entry(name: str, table: dict[str, Any]) -> Entry:
     given: dict[str, Any] = table.pop("options", {})
-    forms = {key: value["form"] for key, value in given.items() if isinstance(value, dict)}
+    forms: dict[str, str] = {key: given[key]["form"] for key in given if isinstance(given[key], dict)}
     given = given | {MOVE_LIMIT: table.pop(MOVE_LIMIT, data()[MOVE_LIMIT])}
     options = {key: _option(value, data()["help"][key]) for key, value in given.items()}
     stem = name.removesuffix("-v0")

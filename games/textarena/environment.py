@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cache, wraps
 from typing import Any, NamedTuple
 
@@ -86,17 +87,18 @@ class Environment:
                     self._observe()
             except Exception as error:
                 raise Failed from error
-        record = vars(self.state)
-        messages = [self._message(to, sent, mover) for to, sent in record.pop("sent", ())]
+        record = _record_of(self.state)
+        del self.state.record
+        messages = [self._message(to, sent, mover) for to, sent in record.sent]
         mark = self._entry.rejection
         announced = any(mark and each.speaker is None and mark in each.text for each in messages)
-        return Step(messages, record.pop("rejected", False) or announced)
+        return Step(messages, record.rejected or announced)
 
     def _observe(self) -> None:
         """An environment may add messages of its own to those that wait for the seat."""
         waiting = len(self.state.observations[self.state.current_player_id])
         self.seat, observation = self._env.get_observation()
-        vars(self.state).setdefault("sent", []).extend(([self.seat], sent) for sent in observation[waiting:])
+        _record_of(self.state).sent.extend(([self.seat], sent) for sent in observation[waiting:])
 
     def _message(self, to: list[int], sent: tuple[Any, Any, Any], mover: int) -> Message:
         sender, text, kind = sent
@@ -122,12 +124,27 @@ def _wrapper(action: str) -> Callable[[Any], Any]:
     return getattr(load(f"textarena.wrappers.ActionWrappers.{module}"), name)
 
 
+@dataclass
+class _Record:
+    """What a state did in one call. `sent` holds the recipients of each message, and the message."""
+
+    sent: list[tuple[list[int], Any]] = field(default_factory=list[tuple[list[int], Any]])
+    rejected: bool = False
+
+
+def _record_of(state: Any) -> _Record:
+    if not hasattr(state, "record"):
+        state.record = _Record()
+    return state.record
+
+
 @cache
 def _record_states() -> None:
     """Make our copy's states keep what TextArena does not: each message's recipients, and every rejection."""
     base = load("textarena.core").State
     base.add_observation = _recording_recipients(base.add_observation)
-    for kind in vars(load("textarena.state")).values():
+    states = load("textarena.state")
+    for kind in (getattr(states, name) for name in dir(states)):
         if hasattr(kind, "set_invalid_move"):
             kind.set_invalid_move = _recording_rejection(kind.set_invalid_move)
 
@@ -138,7 +155,7 @@ def _recording_recipients(add: Callable[..., None]) -> Callable[..., None]:
         before = {seat: len(queue) for seat, queue in state.observations.items()}
         add(state, *args, **named)
         to = [seat for seat, queue in state.observations.items() if len(queue) > before[seat]]
-        vars(state).setdefault("sent", []).append((to, state.observations[to[0]][-1]))
+        _record_of(state).sent.append((to, state.observations[to[0]][-1]))
 
     return recording
 
@@ -146,7 +163,7 @@ def _recording_recipients(add: Callable[..., None]) -> Callable[..., None]:
 def _recording_rejection(reject: Callable[..., Any]) -> Callable[..., Any]:
     @wraps(reject)
     def recording(state: Any, *args: Any, **named: Any) -> Any:
-        state.rejected = True
+        _record_of(state).rejected = True
         return reject(state, *args, **named)
 
     return recording

@@ -25,7 +25,8 @@ def _listed(told: Sequence[str]) -> list[str]:
 
 
 def _open_columns(board: str, options: Mapping[str, Any]) -> list[str]:
-    top = board.split("\n")[-options["num_rows"]].split() if options["is_open"] else "." * options["num_cols"]
+    rows: int = options["num_rows"]
+    top = board.split("\n")[-rows].split() if options["is_open"] else "." * int(options["num_cols"])
     return [f"[col {column}]" for column, cell in enumerate(top) if cell == "."]
 
 

@@ -11,6 +11,7 @@ from numbers import Real
 from typing import Any
 
 from ...engine import ALL, REFEREE, Outcome, Play, Request, Table, Text
+from ...engine.packing import pack
 from ..libraries import UNIT, in_units
 from .entries import MOVE_LIMIT, Entry
 from .environment import Environment, Failed, Message, Step
@@ -21,8 +22,10 @@ SEED = "seed"
 REPLY_LIMIT = 32_000
 # More than any environment allows. One that is still asking then has no penalty for that kind of mistake.
 REJECTIONS_IN_A_ROW = 5
-# Of moves and messages, so that a match stays well within what a replay may hold.
-_TEXT_BYTES = 24 * 2**20
+# Of moves, messages and states, so that a match stays well within what a replay may hold.
+_MATCH_BYTES = 24 * 2**20
+# Once the state is larger, it is not reported again until the end.
+_STATE_BYTES = 2_000
 
 
 class _Unscored(Exception):
@@ -53,9 +56,10 @@ class _Match:
         try:
             step = self.env.reset()
             outcome.teams, outcome.roles = _teams_and_roles(self.entry, self.env.state)
-            self._report_state()
+            is_small = True
             while not self.env.done:
                 self._tell(step.messages)
+                is_small = is_small and self._report_state() <= _STATE_BYTES
                 step = yield from self._turn()
             outcome.scores, outcome.facts = self._conclude(step), {}
         except Failed as failed:
@@ -69,7 +73,7 @@ class _Match:
         table, seat = self.table, self.env.seat
         if len(self.played) >= table.options[MOVE_LIMIT]:
             raise _Unscored(f"the game had not ended after {len(self.played):,} moves")
-        if self.size > _TEXT_BYTES:
+        if self.size > _MATCH_BYTES:
             raise _Unscored("the game had not ended when its record was full")
         if self.rejections[seat] >= 2 * REJECTIONS_IN_A_ROW:
             raise _Unscored(f"TextArena kept rejecting the moves of seat {seat} without going on")
@@ -78,8 +82,9 @@ class _Match:
         failures = self._failures(seat)
         legal = Text(REPLY_LIMIT, guesses(self.entry, self.told[seat], table.options))
         move: str = yield Request(seat, legal, self.entry.default)
-        # After a failure the move is our default, and the failure has been counted already.
-        return self._step(seat, move, is_own=self._failures(seat) == failures)
+        # The failure for which the engine played the default has been counted already.
+        is_default = move == self.entry.default and self._failures(seat) > failures
+        return self._step(seat, move, is_own=not is_default)
 
     def _failures(self, seat: int) -> int:
         return sum(counts[seat] for counts in self.table.failures.values())
@@ -113,8 +118,8 @@ class _Match:
         return self.entry.default
 
     def _conclude(self, last: Step) -> list[int]:
-        rewards: Any = self.env.state.rewards
-        points = [rewards.get(seat) if type(rewards) is dict else None for seat in range(self.table.seats)]
+        rewards: dict[int, Any] = self.env.state.rewards or {}
+        points: list[Any] = [rewards.get(seat) for seat in range(self.table.seats)]
         if not all(isinstance(each, Real) and math.isfinite(each) for each in points):
             self._tell(last.messages)
             raise _Unscored("TextArena did not give every seat a number as its reward")
@@ -138,8 +143,12 @@ class _Match:
             for seat in to if kind != "game_admin" else ():
                 self.told[seat].append("".join(parts[::2]))
 
-    def _report_state(self) -> None:
-        self.table.state(moves=len(self.played), **plain_state(self.env))
+    def _report_state(self) -> int:
+        """Returns its size in bytes."""
+        state = plain_state(self.env.game_state)
+        self.table.state(**state)
+        self.size += (size := len(pack(state)))
+        return size
 
 
 def _parts(entry: Entry, text: str) -> list[str]:

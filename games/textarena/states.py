@@ -6,14 +6,13 @@ from numbers import Integral, Real
 from typing import Any
 
 from ...engine.storable import storable
-from .environment import Environment
 
 _DEPTH = 8
 
 
-def plain_state(env: Environment) -> dict[str, Any]:
+def plain_state(game_state: Any) -> dict[str, Any]:
     """TextArena's `game_state`. Some environments keep more, such as a solution, in attributes of their own."""
-    return {"game": _plain(env.game_state, _DEPTH)}
+    return _plain(game_state or {}, _DEPTH)
 
 
 def _plain(value: Any, depth: int) -> Any:
