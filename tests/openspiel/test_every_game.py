@@ -101,11 +101,11 @@ def test_each_game_has_the_status_that_rules_gives_it(name):
 )
 def test_the_search_orders_the_move_that_it_chose(name):
     match, _ = begun(name, 0)
-    bot = bots_of(find_game(match.header.game))["mcts-10"](Chance(bytes(32)))
+    bots = [bots_of(find_game(match.header.game))["mcts-10"](Chance(bytes(32))) for _ in range(2)]
     for _ in range(8):
         if match.outcome is None:
             view = match.pending[0].view
-            state = bot._follow(view)
+            state = bots[view.seat]._follow(view)
             assert state.current_player() == view.seat
             place = len(state.legal_actions()) // 2
             match.submit([Answer(view.request.legal.values[place])])

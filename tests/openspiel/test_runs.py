@@ -140,6 +140,7 @@ def test_a_stopped_run_resumes_is_judged_and_is_published(tmp_path):
     def answer(request):
         if request.body["model"] == "judge-model":
             assert "000000" not in shown(request) and "Scores" not in shown(request)
+            assert ") wins." not in shown(request) and "played" in shown(request)
             return verdict(request, 5)
         return Response(503) if is_down and request.number >= 3 else first_order(request)
 

@@ -88,7 +88,11 @@ class BoardGame(Presentation, ABC):
         if effects := self.effects(self.last_move, state):
             self.tell_news(" ".join(effects))
         if state.is_terminal():
-            self.tell_news(f"{self.ending(state, _winner(state))} {self._status(state)}")
+            # Naming the winner as data keeps this from judges that are not shown outcomes.
+            winner = _winner(state)
+            self.table.tell(
+                "news", ALL, text=f"{self.ending(state, winner)} {self._status(state)}", winner=winner
+            )
 
     def position(self, state: State, seat: int) -> str:
         parts = [f"You are {self.who(seat)}.", self.board(state), "\n".join(self.inventory(state))]
