@@ -1,16 +1,18 @@
 """One match of any OpenSpiel game: draw at its chance nodes, ask at the others, and take its returns as scores."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ...engine import ALL, Choice, Outcome, Play, Request, Table
 from ...engine.fields import Roll
+from ...engine.orders import Legal
 from ..libraries import UNIT, in_units
 from .library import State, load_game, pyspiel
 from .listing import Entry
 from .presentation import Menu, Presentation
 from .presentations import presentation_of
+from .recorded import opening_move, recorded_draw
 from .views import Views
 
 FORFEIT = "forfeit"  # the option, the order and the event
@@ -26,7 +28,30 @@ class _MovesOrForfeit(Choice):
         return self.values[roll(len(self.values) - 1)]
 
 
-def play(entry: Entry, table: Table) -> Play:
+@dataclass(frozen=True, slots=True)
+class _OrForfeit:
+    """Orders of any form, for an abandoned episode. Its seats may give up too, but are not told so."""
+
+    orders: Legal
+
+    def record(self, order: Any) -> Any:
+        return order if order == FORFEIT else self.orders.record(order)
+
+    def check(self, order: Any) -> Any:
+        return order if order == FORFEIT else self.orders.check(order)
+
+    def schema(self) -> dict[str, Any]:
+        return self.orders.schema()
+
+    def words(self) -> str:
+        return self.orders.words()
+
+    def sample(self, roll: Roll) -> Any:
+        return self.orders.sample(roll)
+
+
+def play(entry: Entry, table: Table, on_menus: Callable[[Mapping[int, Menu]], object] | None = None) -> Play:
+    """`on_menus` is told each turn's menus, for a caller that holds the library's actions and must give orders."""
     seed = table.chance.below(2**31 - 1, SEED) if entry.seeded else None
     game = load_game(entry, table.options, table.seats, seed)
     state = game.new_initial_state()
@@ -35,7 +60,8 @@ def play(entry: Entry, table: Table) -> Play:
     draws, turn, forfeits = 0, 0, list[int]()
     while True:
         while state.is_chance_node():
-            action = shown.draw(state, draws)
+            if (action := recorded_draw(table.task, state, draws)) is None:
+                action = shown.draw(state, draws)
             shown.tell_draw(state, action)
             state.apply_action(action)
             shown.tell_effects(state)
@@ -43,18 +69,31 @@ def play(entry: Entry, table: Table) -> Play:
         table.state(board=shown.board(state))
         if state.is_terminal() or forfeits:
             break
-        menus = {seat: shown.menu(state, seat) for seat in _seats_to_move(state, table.seats)}
+        if (action := opening_move(table.task, state, turn)) is not None:
+            seat = state.current_player()
+            table.tell(
+                "news", ALL, text=f"The next move is part of a set opening. Seat {seat} did not choose it."
+            )
+            _move(shown, state, {seat: action})
+            turn += 1
+            continue
+        menus = {seat: shown.menu(state, seat) for seat in seats_to_move(state, table.seats)}
+        if on_menus:
+            on_menus(menus)
         views.tell(state, menus)
         orders: dict[int, Any] = yield [
             _request(shown, state, seat, menu, turn) for seat, menu in menus.items()
         ]
-        if table.options.get(FORFEIT):
+        if table.options.get(FORFEIT) or table.task.get("abandoned"):
             forfeits = [seat for seat, order in orders.items() if order == FORFEIT]
         if not forfeits:
             _move(shown, state, {seat: menus[seat].action_of(order) for seat, order in orders.items()})
         turn += 1
     for seat in forfeits:
         table.tell(FORFEIT, ALL, seat=seat)
+    conduct = {"forfeits": [int(seat in forfeits) for seat in range(table.seats)]} if forfeits else {}
+    if forfeits and not table.options.get(FORFEIT):
+        return Outcome([0] * table.seats, conduct, facts={"scored": 0}, unit=UNIT)
     scores = [
         in_units(points) for points in (_after_forfeit(game, forfeits) if forfeits else state.returns())
     ]
@@ -62,7 +101,7 @@ def play(entry: Entry, table: Table) -> Play:
     table.tell("result", ALL, scores=scores, board=None if shown.hides else shown.board(state))
     return Outcome(
         scores,
-        conduct={"forfeits": [int(seat in forfeits) for seat in range(table.seats)]} if forfeits else {},
+        conduct=conduct,
         teams=[("even seats", "odd seats")[seat % 2] for seat in range(table.seats)]
         if entry.partners
         else (),
@@ -70,7 +109,7 @@ def play(entry: Entry, table: Table) -> Play:
     )
 
 
-def _seats_to_move(state: State, seats: int) -> list[int]:
+def seats_to_move(state: State, seats: int) -> list[int]:
     if state.is_simultaneous_node():
         return [seat for seat in range(seats) if state.legal_actions(seat)]
     return [state.current_player()]
@@ -80,6 +119,8 @@ def _request(shown: Presentation, state: State, seat: int, menu: Menu, turn: int
     if shown.table.options.get(FORFEIT):
         assert isinstance(menu.legal, Choice)
         return Request(seat, _MovesOrForfeit((*map(str, menu.legal.values), FORFEIT)), FORFEIT)
+    if shown.table.task.get("abandoned"):
+        return Request(seat, _OrForfeit(menu.legal), FORFEIT)
     action = shown.passive_action(state, seat)
     if action is None:
         action = shown.table.chance.pick(state.legal_actions(seat), DEFAULT, turn, seat)
