@@ -73,6 +73,14 @@ class TurnRecord(TypedDict):
     latency_s: Amount
 
 
+class ImportedTryRecord(ImportedRecord):
+    """In an imported episode, each try at a decision has a record, which says where it belongs."""
+
+    key: NotRequired[SeatKey]
+    model: NotRequired[str | None]
+    finish: NotRequired[str | None]  # the provider's finish reason
+
+
 class ToolRecord(TypedDict):
     """The time that a tool took. Its result is in the match."""
 
@@ -150,7 +158,11 @@ class SubmissionLine(SubmissionRecord, Place): ...
 class ToolLine(ToolRecord, Place): ...
 
 
-class ImportedLine(ImportedRecord, Place): ...
+class ImportedLine(ImportedTryRecord, Place):
+    # Any of these may be withheld.
+    reasoning: NotRequired[object]
+    raw: NotRequired[object]  # the reply, where it is not the same text as the reasoning
+    prompt: NotRequired[object]  # the source's, which no view of ours gives
 
 
 class UnfinishedLine(UnfinishedRecord, Place): ...

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from ..engine import Answer
 from ..engine.events import OriginMark
@@ -53,18 +53,27 @@ class Readjudication(Strict):
         return f"READJUDICATION of run {self.run[:12]}, whose orders were given under {self.game}"
 
 
+# Why an episode has no match: its platform or a provider failed, it holds an illegal action, or it just stops.
+Unplayable = Literal["error", "illegal", "unfinished"]
+
+
 class Import(Strict):
     """Answers that were given elsewhere. How they were got, and what they cost, is not known."""
 
     kind: Literal["import"] = "import"
     format: str
     source: Hash  # of the files that were read
+    left_out: dict[Unplayable, Index] | None = None  # only in an import of a game's episodes
+
+    @model_serializer(mode="wrap")
+    def _as_earlier_releases_read_it(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {key: value for key, value in dump(self).items() if value is not None}
 
     def mark(self) -> OriginMark:
         return {"kind": self.kind, "format": self.format}
 
     def label(self) -> str:
-        return f"IMPORTED answers ({self.format})"
+        return f"IMPORTED {'answers' if self.left_out is None else 'episodes'} ({self.format})"
 
 
 Origin = Annotated[Rerun | Readjudication | Import, Field(discriminator="kind")]

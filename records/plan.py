@@ -25,7 +25,7 @@ from .history.stages import Stage, stages_of
 from .lineups import LineUp, groups_in, line_ups, rivals_in_gauntlet, stored_form
 from .origins import Hash, Origin, Rerun
 from .schedule import Gauntlet, Repeats, Schedule, Solos, Unrotated, overlap
-from .spec import MAX_MATCHES, Name, Spec, Strict, parse_spec
+from .spec import MAX_MATCHES, ImportedAgent, Name, Spec, Strict, parse_spec
 from .taskfile import stored_tasks, tasks_in
 from .withheld import WITHHELD, readable_plan, sealed_settings
 
@@ -319,7 +319,12 @@ def _fit(groups: list[list[int]], spec: Spec) -> bool:
 
 
 def _is_rotated(spec: Spec) -> bool:
-    return kind_of_game(spec.game).rotated and not spec.has_person
+    return kind_of_game(spec.game).rotated and not spec.has_person and not was_seated_elsewhere(spec)
+
+
+def was_seated_elsewhere(spec: Spec) -> bool:
+    """Whether another arena chose who met whom, and in which seats. Its readjudication keeps those too."""
+    return spec.seats > 1 and all(isinstance(agent, ImportedAgent) for agent in spec.agents)
 
 
 def _schedule(

@@ -131,7 +131,10 @@ class Repeats(Schedule):
 
 @dataclass(frozen=True, slots=True)
 class Unrotated(Schedule):
-    """Each deal once: a person would remember it in the next seat, and a panel's seats are all alike."""
+    """Each deal once.
+
+    A person would remember it in the next seat, a panel's seats are all alike, and an imported episode is over.
+    """
 
     @property
     def per_deal(self) -> int:

@@ -9,7 +9,7 @@ import typer
 from ..output import AsJson, Commands, count, say, say_json, shell, warn
 
 if TYPE_CHECKING:
-    from ...tournaments.imports import Imported
+    from ...tournaments.imports.results import Imported, ImportedEpisodes
 
 
 def import_(
@@ -17,10 +17,10 @@ def import_(
         str,
         typer.Argument(
             help="answers, inspect, lm-eval, openai-batch, arena, arena-hard, mt-bench, alpaca-eval, "
-            "llmbar or mmlu-pro."
+            "llmbar, mmlu-pro or kaggle."
         ),
     ],
-    path: Annotated[Path, typer.Argument(help="A table of answers, a log, or a folder of them.")],
+    path: Annotated[Path, typer.Argument(help="A table of answers, a log, an episode, or a folder of them.")],
     out: Annotated[Path, typer.Option(metavar="RUN", help="A new folder for the run.")],
     prompts: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The prompts, if the answers hold only their ids.")
@@ -45,15 +45,20 @@ def import_(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Make a run from answers and verdicts that were saved elsewhere.
+    """Make a run from answers, verdicts or episodes that were saved elsewhere.
 
     The format `answers` is CSV or JSON Lines with the columns prompt, model and answer, and optionally id,
     subject, turn, reference, answer_key, is_correct, input_tokens, output_tokens, latency_s and cost_usd. Its verdicts
     have prompt, left, right and winner, or prompt, model and score, and optionally judge and voter. An
     OpenAI batch's output needs --prompts. The other formats find their own files. The source's own marks
     become a judge, and `compare` lists the answers that it marks otherwise than we do.
+
+    The format `kaggle` re-executes episodes of Kaggle Game Arena under OpenSpiel's rules, keeps the models'
+    reasoning, and reports any result that the rules contradict. Episodes of several games make a run for each,
+    in folders under --out.
     """
     from ...tournaments.imports import import_run
+    from ...tournaments.imports.results import ImportedEpisodes
     from ..flags import pairs_from
 
     columns = pairs_from("--column", column or [], "NAME=HEADING, such as model=name")
@@ -69,6 +74,8 @@ def import_(
     )
     if as_json:
         say_json(asdict(done))
+    elif isinstance(done, ImportedEpisodes):
+        _print_episodes(done)
     else:
         _print(done)
     for warning in done.warnings:
@@ -113,6 +120,37 @@ def _print(done: "Imported") -> None:
     say("", "Try next:", *(f"  darkforest {step} {shell(done.out)}" for step in steps))
 
 
+def _print_episodes(done: "ImportedEpisodes") -> None:
+    from ...reports.document import figure_columns, word_column
+    from ..tables import print_table, say_wrapped
+
+    several = (
+        f", in {len(done.runs)} runs: a run holds one game with one set of options"
+        if done.root is None
+        else ""
+    )
+    say_wrapped(
+        f"Imported {done.matches:,} of {count(done.matches + len(done.left_out), 'episode')}, "
+        f"played by {count(len(done.models), 'agent')}{several}."
+    )
+    say("")
+    print_table(
+        "",
+        [*map(word_column, ("Run", "Game")), *figure_columns("Matches", "Forfeits", "Contradicted")],
+        [
+            [
+                run.out.resolve().name,
+                run.game.partition("@")[0],
+                *(f"{number:,}" for number in (run.matches, run.forfeits, run.contradicted)),
+            ]
+            for run in done.runs
+        ],
+    )
+    first = shell(done.runs[0].out)
+    steps = [f"report {first}", f"show {first} --match 0", f"view {first}"]
+    say("", "Try next:", *(f"  darkforest {step}" for step in steps))
+
+
 COMMANDS: Commands = {
     import_: [
         "import answers answers.csv --verdicts votes.csv --out runs/saved",
@@ -122,5 +160,6 @@ COMMANDS: Commands = {
         "import openai-batch output.jsonl --prompts input.jsonl --out runs/batch",
         "import mt-bench llm_judge/data/mt_bench --out runs/mt-bench",
         "import mmlu-pro eval_results/llama-3-70b.json --out runs/mmlu-pro",
+        "import kaggle episodes --out runs/arena",
     ]
 }

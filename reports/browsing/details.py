@@ -11,6 +11,7 @@ from ...providers.spend import read_reply
 from ...records.logs import SeatLine
 from ...records.spec import BotAgent, ModelAgent
 from ...tournaments.play.seats import logged_answer
+from .imported import ImportedTry, call_facts
 from .match_records import MatchRecords, instructions_withheld
 from .story import Story
 
@@ -58,6 +59,8 @@ def detail_of(story: Story, records: MatchRecords, index: int, known_to: int | N
         detail.prompt = "\n\n".join(f"--- {role}\n{text}" for role, text in turns)
         detail.prompt += f"\n\n--- reply schema\n{quote(prompt.schema)}"
         _add_calls(detail, logged, None if instructions_withheld(agent) else prompt.digest())
+    elif imported := records.imported.get((number, tries)):
+        _add_imported(detail, imported)
     elif turn := next((record for record in logged if record["type"] == "turn"), None):
         facts["Latency"] = f"{turn['latency_s']:.2f} s"
         answer = None if "answer" in turn.get("withheld", ()) else logged_answer(turn)
@@ -103,16 +106,20 @@ def _add_calls(detail: Detail, records: list[SeatLine], digest: str | None) -> N
     if isinstance(body := used.get("body"), str):
         detail.reply = reply.text or f"No text. The response was:\n{body}"
         detail.reasoning = reply.reasoning or ABSENT
-    counts = {"input": reply.usage.input, "output": reply.usage.output, "reasoning": reply.usage.reasoning}
     lost = [r["cause"] or r["failure"] or "answered" for r in replies if r is not used]
     lost += ["unanswered"] * (len(sent) - len(replies))
-    facts["Model"] = used["model"] or UNKNOWN
-    facts["Latency"] = UNKNOWN if used["latency_s"] is None else f"{used['latency_s']:.2f} s"
-    facts["Tokens"] = ", ".join(f"{kind} {UNKNOWN if n is None else f'{n:,}'}" for kind, n in counts.items())
+    facts |= call_facts(used["model"], used["latency_s"], reply.usage)
     facts["Cost"] = _exact_dollars(used["cost_usd"])
     facts["Retries"] = f"{len(lost)} ({', '.join(lost)})" if lost else "none in transport"
     if error := used.get("error"):
         facts[ERROR] = str(error)
+
+
+def _add_imported(detail: Detail, imported: ImportedTry) -> None:
+    detail.facts |= call_facts(imported.model, imported.latency_s, imported.usage)
+    detail.facts |= {"Finish": imported.finish or UNKNOWN, "Cost": UNKNOWN}
+    detail.reply, detail.reasoning = imported.reply or ABSENT, imported.reasoning or ABSENT
+    detail.prompt_title, detail.prompt = "Prompt (as the episode records it)", imported.prompt or ABSENT
 
 
 def _exact_dollars(amount: float | None) -> str:

@@ -16,6 +16,7 @@ from ...replays.commitments import WITHHELD
 from ...tournaments.play.opening import script_of
 from ...verification.calls import CallChecker
 from ...verification.matches import check_matches
+from .imported import ImportedTries, ImportedTry, tries_among
 from .library import Library
 from .story import Story
 
@@ -28,6 +29,7 @@ _BLANKS: dict[str, object] = {"prompt_hash": "", "view_hash": "", "answer": [Non
 class MatchRecords:
     agents: dict[str, Agent] = field(default_factory=dict[str, Agent])
     calls: list[SeatLine] = field(default_factory=list[SeatLine])
+    imported: ImportedTries = field(default_factory=dict[tuple[int, int], ImportedTry])
     opinions: list[tuple[JudgeInfo, list[Judgment]]] = field(
         default_factory=list[tuple[JudgeInfo, list[Judgment]]]
     )
@@ -62,7 +64,9 @@ def instructions_withheld(agent: Agent) -> bool:
 
 def _read_calls(library: Library, run: SavedRun, story: Story, records: MatchRecords) -> None:
     match = story.header.match
-    for record in checked(_BLANKS | each for each in library.log(run.folder.calls).records(match)):
+    logged = list(checked(_BLANKS | each for each in library.log(run.folder.calls).records(match)))
+    records.imported = tries_among(logged, match)
+    for record in logged:
         if is_seat_line(record) and record["key"]["match"] == match:
             records.calls.append(record)
     elsewhere = isinstance(run.plan.record.origin, Import | Readjudication)

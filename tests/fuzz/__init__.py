@@ -3,4 +3,4 @@
 from pathlib import Path
 
 GOLDEN = Path(__file__).parent.parent / "golden"
-TARGETS = ("replay", "calllog", "packet", "order", "verdict")
+TARGETS = ("replay", "calllog", "packet", "order", "verdict", "episode")

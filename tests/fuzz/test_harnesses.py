@@ -3,12 +3,16 @@
 import pytest
 
 from darkforest.replays import Replay
-from fuzz import calllog, order, packet, replay, verdict
+from fuzz import calllog, episode, order, packet, replay, verdict
 from fuzz.mutator import Mutator
 
 
-@pytest.mark.parametrize("target", [replay, calllog, order, verdict], ids=lambda target: target.__name__)
+@pytest.mark.parametrize(
+    "target", [replay, calllog, order, verdict, episode], ids=lambda target: target.__name__
+)
 def test_a_harness_holds_on_its_seeds_and_on_a_mutation_of_each(target):
+    if target is episode:
+        pytest.importorskip("pyspiel")
     seeds = target.seeds()
     mutants = [target.mutate(seed, Mutator(number)) for number, seed in enumerate(seeds)]
     assert mutants != seeds

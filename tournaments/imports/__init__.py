@@ -1,8 +1,7 @@
-"""Saved answers and verdicts from elsewhere. An import appears whole or not at all, and overwrites nothing."""
+"""Saved answers, verdicts and episodes from elsewhere. An import appears whole or not at all, and overwrites nothing."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +12,21 @@ from ...records.origins import Import
 from ...replays import Damage, disk
 from ...replays.folder import RunFolder
 from ..play.opening import check_unused
-from . import alpaca_eval, answers, arena, arena_hard, inspect_logs, llmbar, lm_eval, mmlu_pro, mt_bench
+from . import (
+    alpaca_eval,
+    answers,
+    arena,
+    arena_hard,
+    inspect_logs,
+    kaggle,
+    llmbar,
+    lm_eval,
+    mmlu_pro,
+    mt_bench,
+)
+from .results import Imported
 from .source import Source
-from .verdicts import ImportedJudge, write_verdicts
+from .verdicts import write_verdicts
 from .writing import Answered, write_answers
 
 # Each fills a Source from a path.
@@ -37,23 +48,6 @@ _RECOGNISED = {"lm-eval": lm_eval.COLUMNS, "arena": arena.COLUMNS, "arena-hard":
 _Path = str | os.PathLike[str]
 
 
-@dataclass(frozen=True)
-class Imported:
-    out: Path
-    format: str
-    root: str
-    matches: int
-    prompts: int
-    models: list[str]
-    empty_answers: int
-    failed_answers: int
-    scored: int
-    correct: int
-    unanswered: int
-    judges: list[ImportedJudge]
-    warnings: list[str]
-
-
 def import_run(
     format: str,
     path: _Path,
@@ -65,9 +59,12 @@ def import_run(
     columns: Mapping[str, str] | None = None,
     model_columns: str | Sequence[str] = (),
 ) -> Imported:
-    """Make the run `out` from saved answers. The keywords are for the format `answers`. Raises InputError."""
-    if format not in FORMATS:
-        raise InputError(f"{format[:60]!r} is not a format. {suggest(format, FORMATS)}")
+    """Make the run `out` from saved answers or episodes. The keywords are for the format `answers`.
+
+    Episodes of several games make a run for each, in folders under `out`. Raises InputError.
+    """
+    if format not in (known := [*FORMATS, kaggle.FORMAT]):
+        raise InputError(f"{format[:60]!r} is not a format. {suggest(format, known)}")
     files = [verdicts] if isinstance(verdicts, str | os.PathLike) else verdicts
     given: dict[str, Any] = {
         "prompts": Path(prompts) if prompts else None,
@@ -77,16 +74,18 @@ def import_run(
         "model_columns": [model_columns] if isinstance(model_columns, str) else model_columns,
     }
     options = {name: value for name, value in given.items() if value}
-    if options and FORMATS[format] is not answers.read:
+    if options and FORMATS.get(format) is not answers.read:
         raise InputError(f"{', '.join(options)}: only for the format answers. {format} finds its own.")
     folder = RunFolder(Path(out))
     if folder.plan.exists():
         raise InputError(f"{folder.path} holds a run already, and is left as it is. Choose another --out.")
     check_unused(folder)
+    if format == kaggle.FORMAT:
+        return kaggle.import_episodes(Path(path), folder.path)
     source = Source()
     if format == "answers" and not options:
         first = source.peek(Path(path)).keys()
-        format = next((name for name, known in _RECOGNISED.items() if first >= set(known)), format)
+        format = next((name for name, its in _RECOGNISED.items() if first >= set(its)), format)
     FORMATS[format](source, Path(path), **options)
     saved = [Answered(q.task(), q.answers, q.usage) for q in source.questions.values() if q.answers]
     if not saved and source.failed_calls:

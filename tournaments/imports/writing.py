@@ -2,18 +2,18 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from itertools import islice
 from typing import NamedTuple
 
-from ...engine import Answer, InputError, Match
+from ...engine import Answer, Header, InputError, Match
 from ...exams.tools import check_tools, run_tool
 from ...games import find_game
 from ...games.exam.shapes import Task
 from ...providers.call_records import ImportedRecord, ImportedUsage
 from ...records.origins import Import
-from ...records.plan import draft_plan, read_plan, write_plan
+from ...records.plan import Plan, SecretsRecord, draft_plan, read_plan, write_plan
 from ...records.spec import parse_spec
 from ...replays import disk, encode_match
 from ...replays.calllog import CallLog
@@ -54,35 +54,42 @@ def write_answers(folder: RunFolder, origin: Import, saved: Sequence[Answered]) 
     uniform = all(group == groups[0] for group in groups)
     tasks = [each.task for each in saved]
     plan, kept = draft_plan(spec, origin, groups=groups[:1] if uniform else groups, tasks=tasks)
-    write_plan(folder, plan, kept)
-    read_plan(folder)  # raises Damage if the tasks are more than a reader accepts
     facts: Counter[str] = Counter()
     has_usage = any(any(turns) for each in saved for turns in each.usage.values())
-    log = CallLog(folder.calls)
 
-    def played(number: int) -> bytes:
-        header = plan.schedule.header(number, bytes.fromhex(kept.seed))
+    def played(header: Header, log: CallLog) -> Match:
         agent = header.seats[0]
         answers = iter(saved[header.deal].answers[agent])
         if has_usage:
             for usage in saved[header.deal].usage.get(agent, ()):
                 record: ImportedRecord = {
                     "type": "imported",
-                    "match": number,
+                    "match": header.match,
                     "agent": agent,
                     **(usage or _UNKNOWN),
                 }
                 log.write(record, {})
         match = Match(game, header, tools=run_tool)
         facts.update(match.play(lambda view: next(answers)).facts)
-        return encode_match(header, match.frames)
+        return match
 
-    numbers = iter(range(plan.schedule.matches))
-    with closing(log):
-        while batch := list(islice(numbers, 200)):
-            folder.save_matches(range(batch[0], batch[-1] + 1), b"".join(map(played, batch)))
-    disk.publish_json(folder.manifest, folder.manifest_for(replay.digest for replay in folder.matches()))
+    write_run(folder, plan, kept, played)
     return facts
+
+
+def write_run(
+    folder: RunFolder, plan: Plan, kept: SecretsRecord, played: Callable[[Header, CallLog], Match]
+) -> None:
+    """`played` plays one match to its end, and logs what the source says of its answers."""
+    write_plan(folder, plan, kept)
+    read_plan(folder)  # raises Damage if the tasks are more than a reader accepts
+    seed, numbers = bytes.fromhex(kept.seed), iter(range(plan.schedule.matches))
+    with closing(CallLog(folder.calls)) as log:
+        while batch := list(islice(numbers, 200)):
+            headers = (plan.schedule.header(number, seed) for number in batch)
+            encoded = (encode_match(header, played(header, log).frames) for header in headers)
+            folder.save_matches(range(batch[0], batch[-1] + 1), b"".join(encoded))
+    disk.publish_json(folder.manifest, folder.manifest_for(replay.digest for replay in folder.matches()))
 
 
 def _check_sizes(saved: Sequence[Answered]) -> None:
