@@ -4,8 +4,9 @@ import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from game_arena.invented import CHANCE, episode, of_every_kind
+
 import darkforest
-from support.episodes import CHANCE, episode, of_every_kind
 
 
 def seeds():

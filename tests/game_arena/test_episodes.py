@@ -4,11 +4,11 @@ import gzip
 import json
 
 import pytest
+from game_arena.invented import CHANCE, FIRST_WINS, SECOND_WINS, call, episode, of_every_kind, saved
 
 import darkforest
 from darkforest.records.saved import SavedRun
 from darkforest.reports.browsing.imported import saved_tries
-from support.episodes import CHANCE, FIRST_WINS, SECOND_WINS, call, episode, of_every_kind, saved
 from support.runs import cli
 from support.shared import shared
 
