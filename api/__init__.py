@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from .tournaments.play.closing import close
     from .tournaments.play.readjudicating import readjudicate
     from .tournaments.play.rerunning import rerun
+    from .training.env import make_env
     from .verification.appending import append
 
 __all__ = [
@@ -56,6 +57,7 @@ __all__ = [
     "init",
     "judge",
     "list_games",
+    "make_env",
     "match_data",
     "match_rows",
     "medal_table",
@@ -104,6 +106,7 @@ offer(
         ".tournaments.play.closing": "close",
         ".tournaments.play.readjudicating": "readjudicate",
         ".tournaments.play.rerunning": "rerun",
+        ".training.env": "make_env",
         ".verification.appending": "append",
     },
 )
