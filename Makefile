@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-slow test-lowest test-releases test-live lint bench
+.PHONY: demo test test-slow test-lowest test-releases test-verifiers test-live lint bench
 
 demo: .venv/made-base
 	@$(BIN)/darkforest demo
@@ -32,6 +32,15 @@ test-releases: .venv/made-test $(RELEASES:%=.releases/%/made)
 	tar -x -f .releases/$*/source.tar -C .releases/$*/source
 	$(PYTHON) -m venv .releases/$*/venv
 	.releases/$*/venv/bin/python -m pip install -q ./.releases/$*/source
+	@touch $@
+
+# verifiers needs an older openai than the other tests do, so it gets an environment of its own.
+test-verifiers: .verifiers/made
+	.verifiers/bin/python -m pytest -q -m verifiers tests/training/test_verifiers.py
+
+.verifiers/made: pyproject.toml
+	$(PYTHON) -m venv .verifiers
+	.verifiers/bin/python -m pip install -q -e '.[verifiers]' 'pytest>=8,<10' 'hypothesis>=6.100,<7'
 	@touch $@
 
 # Downloads Ollama and a small model into .live/ on first use.
