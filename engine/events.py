@@ -144,6 +144,11 @@ def are_rivals(teams: Sequence[str], one: int, other: int) -> bool:
     return teams[one] != teams[other] if teams else one != other
 
 
+def has_rivals(teams: Sequence[str], seats: int) -> bool:
+    """Nobody wins or loses where a seat plays alone, or where all are in one team."""
+    return len(set(teams)) > 1 if teams else seats > 1
+
+
 def rival_scores(scores: Sequence[Score], teams: Sequence[str], seat: int) -> list[Score]:
     return [score for other, score in enumerate(scores) if are_rivals(teams, seat, other)]
 
@@ -154,10 +159,10 @@ def is_name(name: object) -> bool:
 
 
 def fits_seats(teams: Any, roles: Any, seats: int) -> bool:
-    """Whether each is empty or has a short name for every seat, and every seat has a rival."""
+    """Whether each is empty or has a short name for every seat."""
     for names in (teams, roles):
         if type(names) not in (list, tuple) or len(names) not in (0, seats):
             return False
         if not all(map(is_name, names)):
             return False
-    return len(set(teams)) != 1
+    return True

@@ -113,6 +113,11 @@ class Game:
             settled[name] = _read(self.id, name, self.options[name], value)
         return MappingProxyType(settled)
 
+    def changed(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The options that a header stores: those that differ from their defaults, each in its one form."""
+        settled = self.settle(given)
+        return {name: settled[name] for name in sorted(given) if settled[name] != self.defaults[name]}
+
     def check_seats(self, seats: Any) -> None:
         _read(self.id, "seats", self.seats, seats)
 

@@ -206,7 +206,7 @@ class Match:
         ):
             raise ValueError(
                 f"an Outcome's teams and roles are each a list with a one-line name of 1 to {MAX_NAME} characters for "
-                "every seat, and teams need at least two different names"
+                "every seat"
             )
         if self._checks_claims:
             outcome.claims = self._table.claims

@@ -36,6 +36,7 @@ from .panels import check_level, seated
 from .task_options import TaskOptions
 
 MAX_MATCHES = 99_999_999
+MAX_RETRIES = 10
 
 
 def _printable(name: str) -> str:
@@ -107,7 +108,7 @@ class RunLimits(Limits):
 
 
 class Policy(Strict):
-    retries: int = Field(default=1, ge=0, le=10)  # further tries after a malformed or illegal order
+    retries: int = Field(default=1, ge=0, le=MAX_RETRIES)  # further tries after a malformed or illegal order
     outage_retries: int = Field(default=4, ge=0, le=20)  # further sends before a call is an outage
     # What a model's timeout is. "forfeit" declares a time control: the model loses its turn after `timeout_s`.
     timeouts: Literal["outage", "forfeit"] = "outage"
@@ -279,7 +280,9 @@ def under_rules(spec: Spec, rules: str | None, options: Mapping[str, Any]) -> Sp
         raise InputError("the number of seats cannot change: the saved orders belong to their seats.")
     spec = spec.model_copy(update={"options": spec.options | dict(options)})
     check_playable(game, spec.game_options, spec.seats)
-    return spec.model_copy(update={"game": game.id, "options": {"seats": spec.seats} | _changed(game, spec)})
+    return spec.model_copy(
+        update={"game": game.id, "options": {"seats": spec.seats} | game.changed(spec.game_options)}
+    )
 
 
 def revised(spec: Spec, paths_as_in: Spec | None, **changes: Any) -> Spec:
@@ -394,7 +397,7 @@ def _settled(spec: Spec, where: Where) -> Spec:
     if spec.deals * seats < len(spec.agents) and spec.task_options is None and not spec.schedule:
         least = -(-len(spec.agents) // seats)
         raise refusal(where, ("deals",), f"must be at least {least} to seat all {len(spec.agents)} agents.")
-    options = {"seats": seats} | _changed(game, spec)
+    options = {"seats": seats} | game.changed(spec.game_options)
     policy = spec.policy if game.retried else spec.policy.model_copy(update={"retries": 0})
     return spec.model_copy(update={"game": game.id, "options": options, "policy": policy})
 
@@ -408,8 +411,3 @@ def _designed(spec: Spec, game: Game, seats: int, where: Where) -> Spec:
         check_independent_questions(spec.task_options or {}, where)
         rule = with_score_range(rule, game, game.settle(spec.game_options), seats, where)
     return spec.model_copy(update={"schedule": "gauntlet" if is_gauntlet else None, "stopping": rule})
-
-
-def _changed(game: Game, spec: Spec) -> dict[str, Any]:
-    settled = game.settle(spec.game_options)
-    return {name: settled[name] for name in sorted(spec.game_options) if settled[name] != game.defaults[name]}

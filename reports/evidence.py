@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from ..engine import Outcome
+from ..engine.events import has_rivals
 from ..records.history.following import Follower
 from ..records.origins import Import
 from ..records.saved import SavedRun, reading
@@ -110,7 +111,7 @@ class Evidence:
         for seat, (name, score) in enumerate(zip(seats, scores, strict=True)):
             if name not in self.references:
                 (self.item_scores or self.scores).add(name, score, deal)
-                if self.references:
+                if self.references and has_rivals(teams, len(seats)):
                     self.placings.add(name, float(100 * placing(scores, seat, teams)), deal)
 
     def _add_withheld(self, run: SavedRun, number: int) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from ..engine import Outcome
-from ..engine.events import are_rivals
+from ..engine.events import are_rivals, has_rivals
 from ..replays import Replay
 
 _MAX_KINDS = 2048
@@ -46,12 +46,13 @@ class Tally:
         self.matches += times
         for name in dict.fromkeys(seats):
             self.agents[name].matches += times
+        is_contest = has_rivals(outcome.teams, len(seats))
         for seat, name in enumerate(seats):
             agent = self.agents[name]
-            if len(seats) > 1:
+            if is_contest:
                 agent.seats += times
             agent.decisions += times * outcome.decisions[seat]
-            if len(seats) > 1 and (sharing := _sharing_first(outcome, seat)):
+            if is_contest and (sharing := _sharing_first(outcome, seat)):
                 agent.firsts[sharing] += times
             for counter, row in outcome.conduct.items():
                 agent.conduct[counter] += times * row[seat]

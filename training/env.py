@@ -16,13 +16,12 @@ from ..games import find_game
 from ..games.kinds import kind_of_game
 from ..games.libraries import check_playable
 from ..records.plan import seed_from
+from ..records.spec import MAX_RETRIES
 from ..replays import encode_match
 from ..replays.disk import publish
 from .episode import Episode
 from .observation import Observation
 from .opponents import Opponent, Player, pool_of
-
-_MAX_RETRIES = 10  # as in a spec
 
 
 def make_env(
@@ -55,7 +54,7 @@ def make_env(
     if not is_name(name):
         raise InputError(f"name must be one line of 1 to {MAX_NAME} characters, not {name!r:.100}.")
     own = None if seat is None else _up_to(seats - 1, seat, "seat")
-    tries = _up_to(_MAX_RETRIES, retries, "retries")
+    tries = _up_to(MAX_RETRIES, retries, "retries")
     return Env(found, found.settle(changed), seats, pool, own, tries, _seed(seed), name)
 
 
@@ -91,9 +90,8 @@ class Env:
         # The name differs from a tournament's, so training under a run's seed does not play that run's deals.
         root = derive(self._seed, "episode", self._begun)
         players = self._players(Chance(derive(root, "players")))
-        changed = {name: value for name, value in self.options.items() if value != self.game.defaults[name]}
         header = self.game.header(derive(root, "match"), [each.name for each in players], self._retries)
-        header = header._replace(options=changed, deal=self._begun)
+        header = header._replace(options=self.game.changed(self.options), deal=self._begun)
         self._begun += 1
         self._current = Episode(self.game, header, players, {0: derive(root, "bots")})
         return self.observe()

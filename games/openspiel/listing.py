@@ -1,6 +1,6 @@
 """The allow-list: which of the library's games may be loaded, and with which parameters."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -29,7 +29,7 @@ class Entry:
     hidden: bool | str = False
     at_once: bool = False
     headline: str = "rating"
-    partners: bool = False
+    teams: Sequence[str] = ()
 
     def hides(self, options: Mapping[str, Any]) -> bool:
         """Whether some draws or moves are kept from a seat."""

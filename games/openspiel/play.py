@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import cycle, islice
 from typing import Any
 
 from ...engine import ALL, Choice, Outcome, Play, Request, Table
@@ -102,9 +103,7 @@ def play(entry: Entry, table: Table, on_menus: Callable[[Mapping[int, Menu]], ob
     return Outcome(
         scores,
         conduct=conduct,
-        teams=[("even seats", "odd seats")[seat % 2] for seat in range(table.seats)]
-        if entry.partners
-        else (),
+        teams=list(islice(cycle(entry.teams), table.seats)),
         unit=UNIT,
     )
 

@@ -16,8 +16,8 @@ Measure = Literal["accuracy", "score", "placing"]
 
 
 def placing(scores: Sequence[Score], seat: int, teams: Sequence[str] = ()) -> Fraction:
-    """The share of its rivals that a seat outscored. A tie counts as half."""
-    own, rivals = scores[seat], rival_scores(scores, teams, seat)
+    """The share of its rivals that a seat outscored. A tie counts as half, and so does having no rival."""
+    own, rivals = scores[seat], rival_scores(scores, teams, seat) or [scores[seat]]
     return Fraction(sum((own > other) + (own >= other) for other in rivals), 2 * len(rivals))
 
 

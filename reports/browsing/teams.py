@@ -17,7 +17,8 @@ def teams_of(scores: Sequence[float], teams: Sequence[str]) -> list[Team]:
     found: list[Team] = []
     for name in dict.fromkeys(teams):
         seats = [seat for seat, team in enumerate(teams) if team == name]
-        won = all(scores[seat] > rival for seat in seats for rival in rival_scores(scores, teams, seat))
+        rivals = rival_scores(scores, teams, seats[0])
+        won = bool(rivals) and all(scores[seat] > max(rivals) for seat in seats)
         found.append(Team(name, seats, won))
     return sorted(found, key=lambda team: -max(scores[seat] for seat in team.seats))
 
@@ -27,7 +28,8 @@ def team_words(
 ) -> list[str]:
     """A sentence that names the winner, and then one for each team."""
     ranked = teams_of(scores, teams)
-    words = [f"Team {ranked[0].name} won." if ranked[0].won else "No team outscored all its rivals."]
+    undecided = "No team outscored all its rivals." if ranked[1:] else "All seats played together."
+    words = [f"Team {ranked[0].name} won." if ranked[0].won else undecided]
     for team in ranked:
         alike = len({scores[seat] for seat in team.seats}) == 1
         members: list[str] = []

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ...engine import Outcome
-from ...engine.events import rival_scores
+from ...engine.events import has_rivals, rival_scores
 from ...records.saved import SavedRun, reading
 from ..document import Block, Paragraph, TableBlock, figure_columns, label_column
 from ..figures import fraction_cell, intervals_note, share_cell
@@ -33,7 +33,8 @@ class Roles:
 
 
 def _has_roles(run: SavedRun) -> bool:
-    return any(outcome.roles or outcome.teams for outcome in run.first_outcome())
+    first = run.first_outcome()
+    return any((each.roles or each.teams) and has_rivals(each.teams, len(each.scores)) for each in first)
 
 
 def _won(outcome: Outcome, seat: int) -> bool:

@@ -223,3 +223,15 @@ def test_the_search_is_the_default_reference_and_gives_the_same_run_on_any_worke
 @pytest.mark.parametrize("name", ["dark_hex", "goofspiel", "markov_soccer", "catch"])
 def test_there_is_no_search_where_it_would_have_to_cheat_or_has_no_rival(name):
     assert list(darkforest.game_rules(f"openspiel:{name}").bots) == ["random"]
+
+
+@pytest.mark.parametrize("schedule", ["rotation", "gauntlet"])
+def test_a_cooperative_game_has_scores_and_no_wins_rating_or_placing(tmp_path, schedule):
+    spec = bots("tiny_hanabi", "random/a", "random/b", "random/c", deals=6, schedule=schedule)
+    spec["agents"][2]["reference"] = schedule == "gauntlet"
+    darkforest.run(spec, tmp_path / "run")
+    report = darkforest.report(tmp_path / "run")
+    assert report.headline == "score" and report.agents[0].mean_score > 0
+    assert {(agent.win_share, agent.rating, agent.placing) for agent in report.agents} == {(None, None, None)}
+    shown = cli("report", tmp_path / "run").out + cli("show", tmp_path / "run", "--match", 0).out
+    assert "Wins by" not in shown and " won" not in shown

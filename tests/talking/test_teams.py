@@ -92,7 +92,7 @@ def test_every_agent_has_every_role_of_a_deal_equally_often(tmp_path):
 
 @pytest.mark.parametrize(
     "wrong",
-    [{"teams": ["a"]}, {"teams": ["a", "a"]}, {"roles": [1, 2]}, {"roles": "ab"}, {"roles": ["a", "b\nc"]}],
+    [{"teams": ["a"]}, {"teams": ["a", ""]}, {"roles": [1, 2]}, {"roles": "ab"}, {"roles": ["a", "b\nc"]}],
 )
 def test_teams_or_roles_that_do_not_fit_the_seats_are_the_games_fault(wrong):
     def play(table):
