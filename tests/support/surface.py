@@ -26,6 +26,7 @@ PACKAGES = ("darkforest", "reports", "reports.ratings", "engine", "games", "agen
 # Of a dataclass, the fields are public. Of these, the methods are too.
 USED_BY_PLUG_INS = {"View", "Secret", "Table", "Chance", "Bot", "Judge", "Comparisons", "Means"}
 USED_BY_JUDGES = {"Item": ["text"], "Subject": ["agent", "answer", "events"]}
+TRAINING = ("env.Env", "observation.Observation", "pettingzoo.AECEnv", "pettingzoo.ParallelEnv")
 # What is under these keys is a game's or a user's own.
 DATA = {"final_state", "data", "schema", "default", "options", "conduct"}
 
@@ -102,6 +103,21 @@ def python_api():
                 for each in members:
                     if inspect.isroutine(member := getattr(thing, each)):
                         found[f"{heading}.{each}"] = parameters(member)
+    return found | training_api()
+
+
+def training_api():
+    """Users get these from `make_env`. The adapter for verifiers needs an environment of its own, and is tested there."""
+    found = {}
+    for name in TRAINING:
+        module, _, own = name.rpartition(".")
+        thing = getattr(import_module(f"darkforest.training.{module}"), own)
+        members = [each for each in {*vars(thing), *_fields(thing)} if each[0] != "_"]
+        found[f"python training.{name}"] = {f".{each}" for each in members}
+        found[f"python training.{name}"] |= parameters(thing) if module == "pettingzoo" else set()
+        for each in members:
+            if inspect.isfunction(member := getattr(thing, each, None)):
+                found[f"python training.{name}.{each}"] = parameters(member)
     return found
 
 
