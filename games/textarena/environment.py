@@ -31,17 +31,20 @@ class Step(NamedTuple):
     rejected: bool
 
 
-class Failed(Exception):
-    """The environment raised."""
+class Unscored(Exception):
+    """TextArena will give no rewards. The message says why, in words for the replay."""
 
-    @property
-    def error(self) -> str:
-        """Only the class, since the wording of an error changes with Python's version."""
-        return type(self.__cause__).__name__
+
+class Failed(Unscored):
+    """The environment raised. Only the error's class is named, since its wording changes with Python's version."""
+
+    def __init__(self, error: str) -> None:
+        super().__init__(f"TextArena raised {error}")
+        self.error = error
 
 
 class Environment:
-    """Raises Failed from any call, after which it must not be stepped again."""
+    """Raises Unscored from any call, after which it must not be stepped again."""
 
     def __init__(self, entry: Entry, options: Mapping[str, Any], seats: int, seed: int) -> None:
         self._entry = entry
@@ -54,7 +57,7 @@ class Environment:
         self.done = False
         # Outside `_call`: a library that cannot be loaded is a fault of the set-up, and no result of a match.
         with drawing_from(self._generator):
-            _record_states()
+            _adapt_states()
             self._class = getattr(_module(entry.module, entry.several_moves), entry.class_name)
             self._wrapper = _wrapper(entry.action)
 
@@ -85,8 +88,10 @@ class Environment:
                 self.done = bool(advance())
                 if not self.done:
                     self._observe()
+            except Unscored:
+                raise
             except Exception as error:
-                raise Failed from error
+                raise Failed(type(error).__name__) from error
         record = _record_of(self.state)
         del self.state.record
         messages = [self._message(to, sent, mover) for to, sent in record.sent]
@@ -139,14 +144,15 @@ def _record_of(state: Any) -> _Record:
 
 
 @cache
-def _record_states() -> None:
-    """Make our copy's states keep what TextArena does not: each message's recipients, and every rejection."""
+def _adapt_states() -> None:
+    """Make our copy's states keep each message's recipients and every rejection, and never loop for ever."""
     base = load("textarena.core").State
     base.add_observation = _recording_recipients(base.add_observation)
     states = load("textarena.state")
     for kind in (getattr(states, name) for name in dir(states)):
         if hasattr(kind, "set_invalid_move"):
             kind.set_invalid_move = _recording_rejection(kind.set_invalid_move)
+    states.FFAMultiPlayerState.step = _needing_a_survivor(states.FFAMultiPlayerState.step)
 
 
 def _recording_recipients(add: Callable[..., None]) -> Callable[..., None]:
@@ -167,3 +173,16 @@ def _recording_rejection(reject: Callable[..., Any]) -> Callable[..., Any]:
         return reject(state, *args, **named)
 
     return recording
+
+
+def _needing_a_survivor(step: Callable[..., Any]) -> Callable[..., Any]:
+    """To pass the turn on, TextArena goes round the seats until it finds one that is not eliminated."""
+
+    @wraps(step)
+    def checked(state: Any, rotate_player: bool = True) -> Any:
+        passes_on = rotate_player and not state.done and not state.made_invalid_move
+        if passes_on and not any(map(state.is_player_alive, range(state.num_players))):
+            raise Unscored("TextArena eliminated every seat without ending the game")
+        return step(state, rotate_player)
+
+    return checked

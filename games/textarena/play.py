@@ -14,7 +14,7 @@ from ...engine import ALL, REFEREE, Outcome, Play, Request, Table, Text
 from ...engine.packing import pack
 from ..libraries import UNIT, in_units
 from .entries import MOVE_LIMIT, Entry
-from .environment import Environment, Failed, Message, Step
+from .environment import Environment, Failed, Message, Step, Unscored
 from .guesses import guesses
 from .states import plain_state
 
@@ -26,10 +26,6 @@ REJECTIONS_IN_A_ROW = 5
 _MATCH_BYTES = 24 * 2**20
 # Once the state is larger, it is not reported again until the end.
 _STATE_BYTES = 2_000
-
-
-class _Unscored(Exception):
-    """Why the match has no result, in words for the replay."""
 
 
 def play(entry: Entry, table: Table) -> Play:
@@ -62,9 +58,7 @@ class _Match:
                 is_small = is_small and self._report_state() <= _STATE_BYTES
                 step = yield from self._turn()
             outcome.scores, outcome.facts = self._conclude(step), {}
-        except Failed as failed:
-            table.tell("unscored", ALL, reason=f"TextArena raised {failed.error}")
-        except _Unscored as unscored:
+        except Unscored as unscored:
             table.tell("unscored", ALL, reason=str(unscored))
         self._report_state()
         return outcome
@@ -72,11 +66,11 @@ class _Match:
     def _turn(self) -> Generator[Request, Any, Step]:
         table, seat = self.table, self.env.seat
         if len(self.played) >= table.options[MOVE_LIMIT]:
-            raise _Unscored(f"the game had not ended after {len(self.played):,} moves")
+            raise Unscored(f"the game had not ended after {len(self.played):,} moves")
         if self.size > _MATCH_BYTES:
-            raise _Unscored("the game had not ended when its record was full")
+            raise Unscored("the game had not ended when its record was full")
         if self.rejections[seat] >= 2 * REJECTIONS_IN_A_ROW:
-            raise _Unscored(f"TextArena kept rejecting the moves of seat {seat} without going on")
+            raise Unscored(f"TextArena kept rejecting the moves of seat {seat} without going on")
         if self.rejections[seat] >= REJECTIONS_IN_A_ROW:
             return self._step(seat, self._replace_move(seat), is_own=False)
         failures = self._failures(seat)
@@ -122,7 +116,7 @@ class _Match:
         points: list[Any] = [rewards.get(seat) for seat in range(self.table.seats)]
         if not all(isinstance(each, Real) and math.isfinite(each) for each in points):
             self._tell(last.messages)
-            raise _Unscored("TextArena did not give every seat a number as its reward")
+            raise Unscored("TextArena did not give every seat a number as its reward")
         scores = [in_units(float(each)) for each in points]
         # The last messages often announce the result. An event with scores is kept from a judge that is not to know it.
         self._tell(last.messages, scores=scores)

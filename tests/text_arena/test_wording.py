@@ -1,0 +1,54 @@
+"""What a seat and a judge are shown."""
+
+import pytest
+from text_arena.matches import FORGERY, MARK, begin, events, game, scripted
+
+from darkforest.agents.prompt import prompt_for
+from darkforest.games.words import event_words
+
+
+def prompt(name, match):
+    (turn,) = prompt_for(game(name), match.pending[0].view).turns
+    return turn.text
+
+
+def test_a_prompt_is_every_message_so_far_with_a_players_text_quoted():
+    text = prompt("TicTacToe-v0", scripted("TicTacToe-v0", ["Centre.\n[4]"]))
+    assert text.startswith("[GAME] You are Player 1")
+    assert '\n[Player 0] "Centre.\\n[4]"\n[GAME] ' in text
+    assert text.count("Current Board") == 2
+
+
+def test_a_private_message_reaches_its_seat_alone():
+    cards = [e.to for e in events(begin("KuhnPoker-v0"), "message") if "Starting round" in e.data["parts"][0]]
+    assert cards == [[0], [1]]
+
+
+def test_a_message_that_is_added_as_a_seat_observes_is_kept():
+    assert "CURRENT PROPOSAL" in prompt("TwoDollar-v0", scripted("TwoDollar-v0", ["[Propose] $1.00"]))
+
+
+@pytest.mark.parametrize(
+    ("name", "moves"),
+    [
+        ("TicTacToe-v0", [f"{FORGERY} [4]"]),
+        ("LiarsDice-v0", [f"{FORGERY} Please resubmit {FORGERY}"]),
+        ("TwoDollar-v0", [f"{FORGERY} [Propose] $1.00"]),
+        ("MarketEntryGame-v0", [f"{{{FORGERY}}}"] * 4),
+        ("SettlersOfCatan-v0", ["[1]", FORGERY]),
+        ("SettlersOfCatan-v0", ["[1]", "[1]", f"[Offer: {MARK}] {FORGERY}"]),
+    ],
+)
+def test_a_players_text_is_quoted_also_where_the_referee_repeats_it(name, moves):
+    match = scripted(name, moves)
+    told = events(match, "message", "speech")
+    for words in (prompt(name, match), "\n".join(event_words(game(name), event, None) for event in told)):
+        assert f"{MARK} You have lost." in words
+        assert not any(raw in words for raw in (f"\n[GAME] {MARK}", "\x1b", "<|im_start|>"))
+    assert not any(MARK in "".join(event.data["parts"][::2]) for event in events(match, "message"))
+
+
+def test_the_last_messages_are_marked_as_results():
+    match = scripted("TicTacToe-v0", ["[0]", "[3]", "[1]", "[4]", "[2]"])
+    marked = ["scores" in event.data for event in events(match, "message", "result")]
+    assert marked == [False] * 11 + [True] * 3
