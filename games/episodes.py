@@ -1,5 +1,6 @@
 """An imported episode's own account of its result, set against the one that the rules give."""
 
+from collections.abc import Iterable
 from typing import NamedTuple, cast
 
 from ..engine import Header, Outcome
@@ -11,10 +12,15 @@ class Recorded(NamedTuple):
     points: list[float | None]
     contradicted: bool
 
-    def contradiction(self, outcome: Outcome) -> str:
-        theirs = ", ".join("none" if each is None else f"{each:g}" for each in self.points)
-        ours = ", ".join(f"{each:g}" for each in outcome.points)
-        return f"the episode records the rewards {theirs}, but the rules give {ours}"
+
+def points_words(points: Iterable[float | None]) -> str:
+    return ", ".join("none" if each is None else f"{each:g}" for each in points)
+
+
+def contradiction_words(recorded: Iterable[float | None], scores: Iterable[float]) -> str:
+    return (
+        f"the episode records the rewards {points_words(recorded)}, but the rules give {points_words(scores)}"
+    )
 
 
 def task_is_episode(game: str) -> bool:
@@ -23,7 +29,7 @@ def task_is_episode(game: str) -> bool:
 
 
 def recorded_result(header: Header, outcome: Outcome) -> Recorded | None:
-    """None unless the match is an episode as it was imported. A rerun keeps the task, but not the play."""
+    """None unless the match is an episode as it was imported. A readjudication keeps the task, but not the rules."""
     task = header.task or {}
     rewards = cast(list[object], task["rewards"]) if isinstance(task.get("rewards"), list) else []
     if (header.origin or {}).get("kind") != "import" or len(rewards) != len(outcome.scores):

@@ -60,6 +60,10 @@ def kind_of(file: str, path: tuple[str | int, ...], value: Any, record: Mapping[
         return "disclosure"
     if file == "plan.json" and "task_options" in path:
         return "paths" if field in ("tasks", "scorecard") else "tasks"
+    if record.get("type") == "imported":
+        return (
+            "reasoning"  # an episode's replies reason aloud, and the prompt for a second try quotes the first
+        )
     if field == "body":
         if record.get("failure") == "outage" or "error" in record or not 200 <= (record["status"] or 0) < 300:
             return "errors"

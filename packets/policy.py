@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from ..engine import InputError
 from ..engine.errors import suggest
+from ..games.episodes import task_is_episode
 from ..records.origins import Rerun
 from ..records.plan import Plan
 from ..records.task_options import BUILT_IN
@@ -23,7 +24,8 @@ _FINDING = re.compile("[0-9a-f]{8,64}")
 def tasks_are_private(plan: Plan) -> bool:
     """Tasks may be someone else's, or unpublished, so they leave only on request. The built-in ones are ours."""
     ours = (plan.spec.task_options or {}).get("tasks") in BUILT_IN
-    return plan.record.tasks is not None and (held_out(plan) or not ours)
+    is_public = ours or task_is_episode(plan.spec.game)
+    return plan.record.tasks is not None and (held_out(plan) or not is_public)
 
 
 def held_out(plan: Plan) -> bool:

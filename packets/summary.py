@@ -30,7 +30,7 @@ def _first_edition(manifest: Manifest, tables: Tables) -> dict[str, bytes]:
 def _second_edition(manifest: Manifest, tables: Tables) -> dict[str, bytes]:
     """It adds the ranks, and what a reader has to know before trusting them."""
     table = tables["standings", ("standings", True) in tables]
-    added = [*_placings(table), *_ranks(table), *_cautions(table), *_history(tables)]
+    added = [*_placings(table), *_ranks(table), *_cautions(table), *_history(tables), *_episodes(tables)]
     return _first_edition(manifest, tables) | {"README.md": _readme(manifest, tables, added)}
 
 
@@ -186,6 +186,24 @@ def _history(tables: Tables) -> Iterator[str]:
                     f"The reason: {closed['reason']}"
                 )
                 yield ""
+
+
+def _episodes(tables: Tables) -> Iterator[str]:
+    """No packet had this table before these lines were added, so they change none that was published."""
+    table = tables.get(("episodes", ("episodes", True) in tables))
+    if not table or not any(table.values()):
+        return
+    yield from ("## Imported episodes", "")
+    for each in table["contradicted"][:_SHOWN]:
+        yield "- " + _text(
+            f"The rules contradict the result of match {each['match']} ({' v '.join(each['seats'])}). "
+            f"It records {json.dumps(each['recorded'])}, and is scored {json.dumps(each['scores'])}."
+        )
+    for name, times in sorted(table["unscored_forfeits"].items())[:_SHOWN]:
+        yield "- " + _text(f"Forfeits of {name} that the rules give no score for: {times:,}.")
+    for reason, times in sorted(table["left_out"].items()):
+        yield "- " + _text(f"Episodes that the import left out ({reason}): {times:,}.")
+    yield from ("", "`tables/` has them all.", "")
 
 
 def _ranks(table: dict[str, Any]) -> Iterator[str]:

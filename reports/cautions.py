@@ -52,7 +52,7 @@ def _on_replies(evidence: Evidence, name: str) -> Iterator[str]:
 
 
 def warnings_about(evidence: Evidence) -> list[str]:
-    found = list(_on_lost_calls(evidence))
+    found = [*evidence.episodes.warnings(), *_on_lost_calls(evidence)]
     if repeated := len(evidence.repeats):
         found.append(
             f"These runs overlap: {count(repeated, 'match repeats', 'matches repeat')} the deal, seats and play "

@@ -25,6 +25,7 @@ from .ratings import Comparisons, Means
 from .ratings.shared import ItemScores
 from .skill import Skill, skill_meter
 from .tally import Endings, Tally
+from .validity.episodes import EpisodeCautions
 from .validity.references import common_references
 from .validity.repeats import Repeats, in_broken_deals
 
@@ -52,6 +53,7 @@ class Evidence:
         self.accounts: defaultdict[str, Account] = defaultdict(Account)
         self.repeated_of: Counter[str] = Counter()  # matches that another run also holds, by agent
         self.forfeited: Counter[str] = Counter()  # timeouts that a plan of format 1 counted against a model
+        self.episodes = EpisodeCautions(runs)
         self.tally = Tally()
         self.in_broken_deals = Tally()  # the part of `tally` that enters no comparison
         # A run plays one deal after another. A question may come again, and so may a deal in another run.
@@ -84,6 +86,7 @@ class Evidence:
                     self._discount_repeat(set(replay.header.seats))
                     continue
                 seats, outcome = replay.header.seats, endings.add(replay)
+                self.episodes.add(number, replay.header, outcome)
                 if self.follower:
                     self.follower.add(replay)
                 deal = cluster_of(run, replay.header, self.repeats.pooled)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..engine import Header
+from ..games.episodes import task_is_episode
 from ..games.exam import LETTERS
 from ..records.saved import SavedRun
 from ..replays import commitments
@@ -13,8 +14,10 @@ def cluster_of(run: SavedRun, header: Header, pooled: bool = False) -> str:
     """What shares its luck: a deal, by its seed so that it is the same in two runs; or an exam's question.
 
     An import has one deal for each question, and ids that may mean something else in another import. So where
-    runs are `pooled`, its questions go by their content.
+    runs are `pooled`, its questions go by their content. An episode always does, since an import's seed is random.
     """
+    if header.task and "episode" in header.task and task_is_episode(header.game):
+        return str(header.task["episode"])[:16]
     if header.task and run.kind.graded and run.plan.spec.task_options:
         return str(header.task.get("of", header.task.get("id")))
     if header.task and run.kind.graded and pooled:

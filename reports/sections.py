@@ -6,6 +6,7 @@ A new section is one file that defines it, and one entry here. The terminal, the
 
 from .claims.section import CLAIMS
 from .contents.cases import CASES
+from .contents.episodes import EPISODES
 from .contents.judges import JUDGES
 from .contents.outcomes import COMPOSITE, CONDUCT, COST, FAILURES, HEAD_TO_HEAD, SKILL, SPEND
 from .contents.provenance import RECEIPTS, UNKNOWNS
@@ -25,6 +26,7 @@ SECTIONS: list[Section] = [
     STANDINGS,
     STOPPING,
     HISTORY,
+    EPISODES,
     ROLES,
     CLAIMS,
     SUBJECTS,

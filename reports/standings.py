@@ -24,6 +24,7 @@ from .ratings import Rating, Ratings, rank_means, rate
 from .ratings.ranking import open_ranks
 from .results import NOT_COMPARED, REFERENCE, AgentResult, Report
 from .tally import AgentTally
+from .validity.episodes import met_evenly
 from .validity.repeats import Repeats
 from .validity.sequential import method_for, without_intervals
 
@@ -40,7 +41,8 @@ def standings(runs: list[SavedRun], judge: str | None = None, method: Method = C
     else:
         scores = rank_means(evidence.scores, unit=unit, method=method)
     margins_count = evidence.game is not None and evidence.game.headline == "score"
-    by_score = not ratings.ratings or (margins_count and evidence.same_field and all(map(is_balanced, runs)))
+    means_compare = evidence.same_field and all(is_balanced(run) and met_evenly(run) for run in runs)
+    by_score = not ratings.ratings or (margins_count and means_compare)
     all_withheld = bool(evidence.withheld) and not evidence.tally.matches
     measures, exam = None, None
     lead, headline = (scores, "score") if by_score else (ratings, "rating")

@@ -1,15 +1,18 @@
 """A match as text: all of it for the referee, or exactly what one seat knew at each decision."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
 from ..agents.prompt import prompt_for
 from ..engine import Event, Game, InputError, Outcome, View
 from ..engine.match import Decision
 from ..games import quote
+from ..games.episodes import contradiction_words, recorded_result
 from ..games.words import decision_words, event_words, history_words
 from ..replays import Damage, Replay
 from ..tournaments.play.lockstep import recorded_play
+from .browsing.imported import NO_TRIES, ImportedTries, ImportedTry, call_facts
 
 
 def origin_tag(replay: Replay) -> str:
@@ -30,7 +33,9 @@ def match_line(replay: Replay) -> str:
     header, outcome = replay.header, replay.outcome()
     listed = _results(header.seats, outcome)
     task = f"  task {quote(header.task.get('id'))}" if header.task else ""
-    return f"match {header.match:<4} deal {header.deal:<4} {listed}{task}{origin_tag(replay)}"
+    recorded = recorded_result(header, outcome)
+    flag = " [CONTRADICTED]" if recorded and recorded.contradicted else ""
+    return f"match {header.match:<4} deal {header.deal:<4} {listed}{task}{origin_tag(replay)}{flag}"
 
 
 def _seat_decisions(replay: Replay, seat: int) -> tuple[Game, list[Decision]]:
@@ -49,8 +54,20 @@ def _audience(event: Event) -> str:
     return "seat " + ",".join(map(str, event.to)) if event.to else "referee"
 
 
-def full_transcript(replay: Replay) -> Iterator[str]:
-    """Every event with its number and its audience."""
+def _try_lines(imported: ImportedTry | None) -> Iterator[str]:
+    """Behind a margin, so that no line of a model's can pass for an event."""
+    if imported is None:
+        return
+    facts = call_facts(imported.model, imported.latency_s, imported.usage)
+    if imported.model or imported.latency_s is not None or imported.usage.output is not None:
+        yield "| " + ". ".join(f"{name}: {value}" for name, value in facts.items()) + "."
+    reply = None if imported.reply == imported.reasoning else imported.reply
+    for name, text in (("Reasoning", imported.reasoning), ("Reply", reply)):
+        yield from (f"| {line}".rstrip() for line in (f"{name}: {text}".splitlines() if text else ()))
+
+
+def full_transcript(replay: Replay, tries: ImportedTries = NO_TRIES) -> Iterator[str]:
+    """Every event with its number and its audience. An imported try follows its order."""
     header = replay.header
     try:
         game, played = recorded_play(replay)
@@ -61,22 +78,27 @@ def full_transcript(replay: Replay) -> Iterator[str]:
     yield f"Match {header.match}, deal {header.deal}, {header.game}{origin_tag(replay)}, digest {replay.digest.hex()}"
     yield ", ".join(f"seat {seat}: {name}" for seat, name in enumerate(header.seats))
     yield ""
-    numbers = (decision.number for decision, _ in played)
+    decisions = (decision for decision, _ in played)
     for index, event in enumerate(replay.events()[:-1]):
+        imported = None
         words = event_words(game, event, None) if game else f"{event.kind}: {quote(event.data)}"
         if event.kind == "order" and "note" in event.data:
             words += f" Note: {quote(event.data['note'])}"
         if event.kind in ("order", "failure") and played:
-            number = next(numbers)
+            number, attempt, _ = next(decisions)
+            imported = tries.get((number, attempt))
             kept = (
                 ", kept from the original" if number < (header.origin or {}).get("from_decision", 0) else ""
             )
             words = f"[decision {number}{kept}] {words}"
         for line in words.splitlines():
             yield f"{index:>4}  {_audience(event):<9} {line}"
+        yield from (f"{'':16}{line}" for line in _try_lines(imported))
     outcome = replay.outcome()
     yield ""
     yield f"Scores: {_results(header.seats, outcome)}" if outcome.scored else "No rule scores this match."
+    if (recorded := recorded_result(header, outcome)) and recorded.contradicted:
+        yield f"CONTRADICTED: {contradiction_words(recorded.points, outcome.points)}."
 
 
 def _heading(decision: Decision) -> str:
@@ -84,7 +106,7 @@ def _heading(decision: Decision) -> str:
     return f"=== Decision {decision.number}{again} ==="
 
 
-def seat_transcript(replay: Replay, seat: int) -> Iterator[str]:
+def seat_transcript(replay: Replay, seat: int, tries: ImportedTries = NO_TRIES) -> Iterator[str]:
     """At each decision the seat knew all that is printed above it, and nothing else."""
     game, decisions = _seat_decisions(replay, seat)
     yield f"Match {replay.header.match} as seat {seat} saw it{origin_tag(replay)}"
@@ -95,6 +117,7 @@ def seat_transcript(replay: Replay, seat: int) -> Iterator[str]:
         yield from history_words(game, events[told:], seat)
         told = len(events)
         yield from ("", _heading(decision), decision_words(game, decision.view))
+        yield from _try_lines(tries.get((decision.number, decision.tries)))
     yield ""
     yield from history_words(game, [e for e in replay.events() if e.reaches(seat)][told:], seat)
 
@@ -110,9 +133,9 @@ def seat_prompts(replay: Replay, seat: int, instructions: str | None) -> Iterato
             yield from (f"--- {turn.role}", turn.text, "")
 
 
-def match_data(replay: Replay, with_events: bool) -> dict[str, Any]:
+def match_data(replay: Replay, with_events: bool, tries: ImportedTries = NO_TRIES) -> dict[str, Any]:
     header, outcome = replay.header, replay.outcome()
-    data = {
+    data: dict[str, Any] = {
         "match": header.match,
         "deal": header.deal,
         "game": header.game,
@@ -125,6 +148,13 @@ def match_data(replay: Replay, with_events: bool) -> dict[str, Any]:
         "final_state": replay.final_state(),
     }
     data |= {key: names for key, names in (("teams", outcome.teams), ("roles", outcome.roles)) if names}
+    if recorded := recorded_result(header, outcome):
+        data |= {"episode": recorded.id, "recorded": recorded.points, "contradicted": recorded.contradicted}
+    if tries:
+        data["tries"] = [
+            {"decision": number, "try": attempt, **each._asdict(), "usage": asdict(each.usage)}
+            for (number, attempt), each in tries.items()
+        ]
     return data | {"events": [event._asdict() for event in replay.events()]} if with_events else data
 
 

@@ -1,7 +1,7 @@
 """What a match takes from an episode that was played elsewhere. It is the `task` in the match's header.
 
-A header may come from a stranger, and a rerun may leave the recorded line of play. So a recorded action is used only
-where the library allows it, and the match otherwise goes on as any other does.
+A header may come from a stranger, and a readjudication may change the options. So a recorded action is used
+only where the library allows it, and the match otherwise goes on as any other does.
 """
 
 from collections.abc import Mapping

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from ...engine.wording import UNKNOWN
@@ -30,6 +31,7 @@ class ImportedTry(NamedTuple):
 
 
 ImportedTries = Mapping[tuple[int, int], ImportedTry]  # by decision and try
+NO_TRIES: ImportedTries = MappingProxyType({})
 
 
 def call_facts(model: str | None, latency_s: float | None, usage: Usage) -> dict[str, str]:
@@ -65,7 +67,7 @@ def saved_tries(path: str | os.PathLike[str], replay: Replay) -> ImportedTries:
     """Empty for a match that was played here, and for one that was cut out of its run."""
     header = replay.header
     if not (header.origin and task_is_episode(header.game)) or is_replay_file(Path(path)):
-        return {}
+        return NO_TRIES
     records = LogIndex(SavedRun(path, with_reader=False).folder.calls).records(header.match)
     return tries_among(checked(each for each in records if each.get("type") == "imported"), header.match)
 

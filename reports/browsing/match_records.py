@@ -16,7 +16,7 @@ from ...replays.commitments import WITHHELD
 from ...tournaments.play.opening import script_of
 from ...verification.calls import CallChecker
 from ...verification.matches import check_matches
-from .imported import ImportedTries, ImportedTry, tries_among
+from .imported import NO_TRIES, ImportedTries, tries_among
 from .library import Library
 from .story import Story
 
@@ -29,7 +29,7 @@ _BLANKS: dict[str, object] = {"prompt_hash": "", "view_hash": "", "answer": [Non
 class MatchRecords:
     agents: dict[str, Agent] = field(default_factory=dict[str, Agent])
     calls: list[SeatLine] = field(default_factory=list[SeatLine])
-    imported: ImportedTries = field(default_factory=dict[tuple[int, int], ImportedTry])
+    imported: ImportedTries = field(default_factory=lambda: NO_TRIES)
     opinions: list[tuple[JudgeInfo, list[Judgment]]] = field(
         default_factory=list[tuple[JudgeInfo, list[Judgment]]]
     )

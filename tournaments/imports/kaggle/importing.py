@@ -8,7 +8,7 @@ from pathlib import Path
 from blake3 import blake3
 
 from ....engine import InputError
-from ....games.episodes import recorded_result
+from ....games.episodes import contradiction_words, recorded_result
 from ....games.libraries import in_units
 from ....games.openspiel.recorded import EpisodeTask
 from ....records.origins import Import, Unplayable
@@ -207,7 +207,7 @@ def _write(
         recorded = recorded_result(header, outcome)
         assert recorded is not None
         if recorded.contradicted:
-            words = recorded.contradiction(outcome)
+            words = contradiction_words(recorded.points, outcome.points)
             source.warn(episode.file, f"CONTRADICTED: {words}. Match {header.match} is scored by the rules.")
         episodes.append(
             ImportedEpisode(
