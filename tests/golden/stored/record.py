@@ -12,6 +12,8 @@ from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from game_arena.invented import of_every_kind, saved
+
 from batches.provider import EXPIRED, Provider
 from darkforest.records.saved import SavedRun
 from darkforest.tournaments.judging.human_votes import Terms, reviewing
@@ -266,6 +268,12 @@ def imported(server):
     do("export", "run", "--out", "packet.zip", "--include", "tasks,crowds")
 
 
+def episodes(server):
+    """Kaggle's episodes: rejected tries, a forfeit, an opening, a contradicted result and one that is left out."""
+    do("import", "kaggle", saved(Path("episodes"), *of_every_kind()), "--out", "run")
+    do("export", "run", "--out", "packet.zip")
+
+
 def held_out(server):
     terms = "--creation", "Random.", "--evaluation", "Bots only.", "--max-uses", 2
     do("holdout", "create", "holdout.json", *terms)
@@ -294,7 +302,7 @@ EXAMPLES = {
 }
 # Plans of format 2, packets of edition 2, and version 2 of the readers and of masking.
 EXAMPLES |= {"judged-2": judged, "peers-2": peers}
-EXAMPLES |= {"batched": batched, "grown": grown, "stopped": stopped, "talked": talked}
+EXAMPLES |= {"batched": batched, "grown": grown, "stopped": stopped, "talked": talked, "episodes": episodes}
 
 
 def facts(path):
