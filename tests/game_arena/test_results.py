@@ -61,6 +61,7 @@ def test_each_try_is_shown_at_its_decision(run):
 
 
 @pytest.mark.parametrize(("include", "has_reasoning"), [(["replies"], False), (["reasoning"], True)])
+@pytest.mark.slow
 def test_a_packet_holds_the_matches_and_reasoning_only_on_request(run, tmp_path, include, has_reasoning):
     darkforest.export(run, packet := tmp_path / "packet.zip", include=include)
     found = darkforest.verify(packet)
@@ -85,6 +86,7 @@ def test_an_episode_that_two_imports_hold_counts_once(run, tmp_path):
     assert "These runs overlap: 1 match repeats" in found["warnings"][-1]
 
 
+@pytest.mark.slow
 def test_where_pairs_met_unevenly_ranks_go_by_rating(tmp_path):
     def hand(number, *names):
         moves = [(CHANCE, 2), (CHANCE, 0), (0, 1), (1, 1)]
