@@ -54,8 +54,8 @@ class _Match:
             outcome.teams, outcome.roles = _teams_and_roles(self.entry, self.env.state)
             is_small = True
             while not self.env.done:
-                self._tell(step.messages)
                 is_small = is_small and self._report_state() <= _STATE_BYTES
+                self._tell(step.messages)
                 step = yield from self._turn()
             outcome.scores, outcome.facts = self._conclude(step), {}
         except Unscored as unscored:

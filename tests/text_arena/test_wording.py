@@ -21,7 +21,7 @@ def test_a_prompt_is_every_message_so_far_with_a_players_text_quoted():
 
 def test_a_private_message_reaches_its_seat_alone():
     cards = [e.to for e in events(begin("KuhnPoker-v0"), "message") if "Starting round" in e.data["parts"][0]]
-    assert cards == [[0], [1]]
+    assert cards == [[0], [0], [1]]  # TextArena tells the first to move twice
 
 
 def test_a_message_that_is_added_as_a_seat_observes_is_kept():
