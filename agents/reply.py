@@ -5,11 +5,12 @@ Version 1 takes valid JSON as it stands. Version 2 also takes what a fair person
 """
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
-from ..engine import Actions, Answer
+from ..engine import Actions, Answer, Text
 from ..engine.orders import Illegal, Legal
 from ..providers.extract import last_object
 from ..providers.messages import Reply
@@ -25,6 +26,8 @@ _WRAPPER = ("order", "note")
 
 def read_answer(reply: Reply, legal: Legal, version: int, whole: bool = False) -> Answer:
     """The order in a reply, or the failure that the reply amounts to. With `whole`, its text is the order."""
+    if whole and reply.failure and isinstance(legal, Text) and not re.search(legal.move, reply.text):
+        return Answer(failure=reply.failure)
     if version == 1 or whole or reply.failure not in (None, "truncated"):
         return answer_from(reply, whole)
     answer = _fair_answer(reply, legal)

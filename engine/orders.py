@@ -275,6 +275,8 @@ class Text:
 
     limit: int
     guesses: Sequence[str] = "ABCD"
+    # A pattern that every move holds. A reply that our cap cut off before one is a truncation, and not a bad move.
+    move: str = ""
 
     def record(self, order: Any) -> Any:
         return clean_text(str.__str__(order), self.limit) if isinstance(order, str) else None

@@ -70,6 +70,8 @@ class Kind:
     pooled: bool = False
     # Whether every order is a whole reply in free text, so that an agent is never sent a schema.
     free_text: bool = False
+    # Whether a match that should have a score may end without one, as when the library that plays it fails.
+    may_lack_score: bool = False
     # What a match asked, in order.
     questions: Callable[[Header, Sequence[Event]], list[Question]] = _questions_of_task
 
@@ -80,6 +82,9 @@ class Kind:
 
 CONTEST = Kind()
 _KINDS = {
+    # A family's games all go by its prefix.
+    "openspiel:": Kind(may_lack_score=True),
+    "textarena:": Kind(may_lack_score=True, free_text=True),
     "exam": Kind(unit="question", on_tasks=True, graded=True, free_text=True),
     "peer-review": Kind(
         unit="question",
@@ -99,5 +104,6 @@ def kind_of_game(game: str | Game) -> Kind:
     Only its manifest shows that a plug-in is played on tasks, so give one to ask about `on_tasks`.
     """
     if isinstance(game, str):
-        return _KINDS.get(game.partition("@")[0], CONTEST)
+        family, colon, _ = game.partition("@")[0].partition(":")
+        return _KINDS.get(family + colon, CONTEST)
     return replace(kind_of_game(game.name), on_tasks=game.example_task is not None)

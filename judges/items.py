@@ -8,6 +8,7 @@ from typing import Any, Literal, cast
 
 from ..engine import Event
 from ..engine.events import are_rivals
+from ..games.episodes import task_is_episode
 from ..games.kinds import Question, kind_of_game
 from ..replays import Replay
 
@@ -91,15 +92,17 @@ class Subject:
         """What it wrote, order by order: its answer to each question, or each `say` in a game."""
         if kind_of_game(self.replay.header.game).pooled:
             return [self.answer(question.turn) for question in self.questions()]
+        header = self.replay.header
+        answers = header.task is not None and not task_is_episode(header.game)
         said: list[Any] = []
         for event in self.events():
             if event.kind == "order" and event.reaches(self.seat):
                 order = event.data.get("order")
                 if isinstance(order, dict):
                     said.append(cast(dict[str, Any], order).get("say"))
-                elif self.replay.header.task is not None:
+                elif answers:
                     said.append(order)
-            elif event.kind == "default" and self.replay.header.task is not None:
+            elif event.kind == "default" and answers:
                 said.append("")  # an unanswered turn keeps its place
         return [text for text in said if isinstance(text, str)]
 

@@ -7,6 +7,7 @@ import os
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -209,6 +210,13 @@ class SavedRun:
                     raise Damage("corrupt", "its seats are not those of the plan", replay)
                 yield replay
             self._check("replay_root", hasher.hexdigest(), "its matches are not those")
+
+    @cached_property
+    def unscored(self) -> list[int]:
+        """The matches that should have had a score, and ended without one."""
+        with reading(self.path):
+            replays = self.matches() if self.kind.may_lack_score else ()
+            return [replay.header.match for replay in replays if not replay.outcome().scored]
 
     def first_outcome(self) -> list[Outcome]:
         """That of the first match that can be read, if any can. It shows what the game's outcomes hold."""

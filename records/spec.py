@@ -14,6 +14,7 @@ from ..games import find_game
 from ..games.kinds import kind_of_game
 from ..games.libraries import check_playable, missing_library
 from ..games.registry import version_meant
+from ..inputs.option_files import with_option_files
 from ..inputs.userfiles import Place, TomlFile
 from ..inputs.validation import Where, kind_of, refusal, validated
 from ..judges.registry import find_program
@@ -31,7 +32,6 @@ from .designs import (
     with_score_range,
 )
 from .judge_spec import parse_judges
-from .option_files import with_option_files
 from .panels import check_level, seated
 from .task_options import TaskOptions
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..engine.wording import count
+from ..engine.wording import count, some
 from ..records.lineups import copies_warnings
 from ..records.spec import ModelAgent
 from .evidence import Evidence
@@ -39,6 +39,18 @@ def _on_lost_calls(evidence: Evidence) -> Iterator[str]:
         )
 
 
+def _on_unscored(evidence: Evidence) -> Iterator[str]:
+    for number, run in enumerate(evidence.runs, 1):
+        if unscored := run.unscored:
+            where = f" of run {number}" if evidence.runs[1:] else ""
+            yield (
+                f"{count(len(unscored), 'match', 'matches')}{where} ended without a score: "
+                f"{some(list(map(str, unscored)))}. `show --match N` says why. If a seat that was losing brought "
+                "that about, the standings flatter it."
+                + (" The stopping rule took their scores for 0." if run.plan.spec.stopping else "")
+            )
+
+
 def _on_replies(evidence: Evidence, name: str) -> Iterator[str]:
     asked = models_asked(evidence, name)
     if asked:
@@ -52,7 +64,7 @@ def _on_replies(evidence: Evidence, name: str) -> Iterator[str]:
 
 
 def warnings_about(evidence: Evidence) -> list[str]:
-    found = [*evidence.episodes.warnings(), *_on_lost_calls(evidence)]
+    found = [*evidence.episodes.warnings(), *_on_lost_calls(evidence), *_on_unscored(evidence)]
     if repeated := len(evidence.repeats):
         found.append(
             f"These runs overlap: {count(repeated, 'match repeats', 'matches repeat')} the deal, seats and play "

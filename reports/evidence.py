@@ -92,10 +92,11 @@ class Evidence:
                 deal = cluster_of(run, replay.header, self.repeats.pooled)
                 if self.answers:
                     self.answers.add(replay, outcome, deal, limit)
-                if not outcome.scored or (self.answers and variant_of(replay.header)):
-                    continue
-                if replay.header.match in broken:
+                is_compared = outcome.scored and not (self.answers and variant_of(replay.header))
+                if replay.header.match in broken and (is_compared or run.kind.may_lack_score):
                     left_out.add(replay)
+                    continue
+                if not is_compared:
                     continue
                 self._add_scores(seats, outcome, deal)
                 if self._meter:

@@ -14,6 +14,7 @@ from ..records.progress import OnProgress, ignore
 from ..records.saved import reading, saved_matches
 from ..replays.packet import is_packet
 from ..reports import transcript
+from ..reports.browsing.imported import NO_TRIES, saved_tries
 from ..verification import verifying
 from ..verification.retesting import retest
 from ..verification.sweeps import SweepVerification, retest_members, verify_sweep
@@ -57,8 +58,11 @@ def show(path: str | os.PathLike[str], match: int, seat: int | None = None) -> s
     """One match as text: every event, or only what `seat` knew at each decision."""
     with reading(Path(path)):
         replay = next(saved_matches(path, match))
+        tries = saved_tries(path, replay)
         lines = (
-            transcript.full_transcript(replay) if seat is None else transcript.seat_transcript(replay, seat)
+            transcript.full_transcript(replay, tries)
+            if seat is None
+            else transcript.seat_transcript(replay, seat, tries)
         )
         return "\n".join(map(inert, lines))
 
@@ -73,7 +77,8 @@ def match_data(
     with reading(Path(path)):
         for replay in saved_matches(path, match):
             if seat is None:
-                yield transcript.match_data(replay, with_events=match is not None)
+                tries = NO_TRIES if match is None else saved_tries(path, replay)
+                yield transcript.match_data(replay, match is not None, tries)
             else:
                 yield transcript.seat_data(replay, seat)
 

@@ -103,6 +103,7 @@ def show(
     from ...records.saved import SavedRun, reading, saved_matches
     from ...replays.packet import is_packet
     from ...reports import transcript
+    from ...reports.browsing.imported import NO_TRIES, saved_tries
 
     if prompts and (seat is None or as_json):
         raise InputError("--prompts needs --seat, and prints text, not JSON.")
@@ -110,18 +111,19 @@ def show(
         raise InputError("--save needs --match: the match to cut out.")
     with reading(path):
         for replay in saved_matches(path, match):
+            tries = NO_TRIES if match is None else saved_tries(path, replay)
             if save is not None:
                 _cut_out(replay, save, as_json)
             elif as_json and seat is not None:
                 say_json(transcript.seat_data(replay, seat))
             elif as_json:
-                say_json(transcript.match_data(replay, with_events=match is not None))
+                say_json(transcript.match_data(replay, match is not None, tries))
             elif seat is not None and prompts:
                 say_all(transcript.seat_prompts(replay, seat, _instructions(path, replay, seat)))
             elif seat is not None:
-                say_all(transcript.seat_transcript(replay, seat))
+                say_all(transcript.seat_transcript(replay, seat, tries))
             elif match is not None:
-                say_all(transcript.full_transcript(replay))
+                say_all(transcript.full_transcript(replay, tries))
             else:
                 say(transcript.match_line(replay))
     if match is None and is_packet(path) and (notice := SavedRun(path, with_reader=False).withheld_notice()):

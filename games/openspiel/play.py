@@ -25,6 +25,11 @@ DEFAULT = "default"  # the purpose of the draws that choose default orders
 class _MovesOrForfeit(Choice):
     """The last value gives up the match, which random play never does."""
 
+    moves: Legal  # which may accept more spellings than it lists
+
+    def check(self, order: Any) -> Any:
+        return order if order == FORFEIT else self.moves.check(order)
+
     def sample(self, roll: Roll) -> Any:
         return self.values[roll(len(self.values) - 1)]
 
@@ -53,6 +58,16 @@ class _OrForfeit:
 
 def play(entry: Entry, table: Table, on_menus: Callable[[Mapping[int, Menu]], object] | None = None) -> Play:
     """`on_menus` is told each turn's menus, for a caller that holds the library's actions and must give orders."""
+    try:
+        return (yield from _play(entry, table, on_menus))
+    except pyspiel().SpielError:
+        # The same orders would fail again, so raising would strand the whole run. No seat is to blame.
+        table.tell("news", ALL, text="The library failed, so the match ends without a score.")
+        table.state(board="")
+        return Outcome([0] * table.seats, facts={"scored": 0}, unit=UNIT)
+
+
+def _play(entry: Entry, table: Table, on_menus: Callable[[Mapping[int, Menu]], object] | None) -> Play:
     seed = table.chance.below(2**31 - 1, SEED) if entry.seeded else None
     game = load_game(entry, table.options, table.seats, seed)
     state = game.new_initial_state()
@@ -117,7 +132,7 @@ def seats_to_move(state: State, seats: int) -> list[int]:
 def _request(shown: Presentation, state: State, seat: int, menu: Menu, turn: int) -> Request:
     if shown.table.options.get(FORFEIT):
         assert isinstance(menu.legal, Choice)
-        return Request(seat, _MovesOrForfeit((*map(str, menu.legal.values), FORFEIT)), FORFEIT)
+        return Request(seat, _MovesOrForfeit((*map(str, menu.legal.values), FORFEIT), menu.legal), FORFEIT)
     if shown.table.task.get("abandoned"):
         return Request(seat, _OrForfeit(menu.legal), FORFEIT)
     action = shown.passive_action(state, seat)

@@ -20,6 +20,7 @@ from .states import plain_state
 
 SEED = "seed"
 REPLY_LIMIT = 32_000
+_MOVE = r"\[[^\[\]]+\]"
 # More than any environment allows. One that is still asking then has no penalty for that kind of mistake.
 REJECTIONS_IN_A_ROW = 5
 # Of moves, messages and states, so that a match stays well within what a replay may hold.
@@ -74,7 +75,7 @@ class _Match:
         if self.rejections[seat] >= REJECTIONS_IN_A_ROW:
             return self._step(seat, self._replace_move(seat), is_own=False)
         failures = self._failures(seat)
-        legal = Text(REPLY_LIMIT, guesses(self.entry, self.told[seat], table.options))
+        legal = Text(REPLY_LIMIT, guesses(self.entry, self.told[seat], table.options), _MOVE)
         move: str = yield Request(seat, legal, self.entry.default)
         # The failure for which the engine played the default has been counted already.
         is_default = move == self.entry.default and self._failures(seat) > failures

@@ -26,14 +26,14 @@ class _Play(NamedTuple):
 
 
 def in_broken_deals(run: SavedRun) -> set[int]:
-    """The matches of deals that lack some, and so gave some agents the better seats or cards.
+    """The matches of deals that lack some or their scores, and so gave some agents the better seats or cards.
 
     A deal that was whole before an extension stays so, while a newcomer has yet to finish it.
     """
     schedule = run.plan.schedule
     if isinstance(run.plan.record.origin, Rerun):
         return set()  # Its matches all repeat one deal, in the same seats.
-    gaps = [*run.missing(), *run.withheld_matches]
+    gaps = [*run.missing(), *run.withheld_matches, *([match] for match in run.unscored)]
     # The deals between a gap's ends have no match at all.
     return {match for gap in gaps for end in (gap[0], gap[-1]) for match in schedule.together_with(end)}
 

@@ -191,7 +191,7 @@ def test_go_takes_its_size_from_the_game_that_was_loaded(imported):
     done = imported(by_string, resolved)
     assert {run.out.name: run.options for run in done.runs} == {
         "go": {"seats": 2, "board_size": 13, "forfeit": True},
-        "go-2": {"seats": 2, "board_size": 13, "forfeit": True, "komi": "-0.5"},
+        "go-2": {"seats": 2, "board_size": 13, "forfeit": True, "komi": "-0.5", "max_game_length": 338},
     }
     assert done.contradicted == 0
 
@@ -254,8 +254,8 @@ def test_a_copy_counts_once_however_it_is_saved(tmp_path):
             "its parameter 'instances_file' is 'deals.txt'",
         ),
         (
-            episode(game="go(board_size=9,max_game_length=5)"),
-            "'max_game_length' is 5, but openspiel:go is played only",
+            episode(game="phantom_go(max_game_length=5)"),
+            "'max_game_length' is 5, but openspiel:phantom_go is played only",
         ),
         (episode(game="go(board_size=900)"), "board_size"),
         (episode(game="negotiation"), "draws for itself"),

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support.card_games import play, position
+from openspiel.card_games import play, position
 
 pytest.importorskip("pyspiel")
 

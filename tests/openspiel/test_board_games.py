@@ -11,7 +11,7 @@ from darkforest.engine import Answer, Illegal, InputError
 from darkforest.games.openspiel.presentations import presentation_of
 from darkforest.games.registry import find_game
 from darkforest.providers.messages import Reply, Usage
-from support.board_games import BoardMatch
+from openspiel.board_games import BoardMatch
 
 pytest.importorskip("pyspiel")
 

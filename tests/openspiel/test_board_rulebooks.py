@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import pytest
 
-from support.board_games import BoardMatch
+from openspiel.board_games import BoardMatch
 
 pytest.importorskip("pyspiel")
 

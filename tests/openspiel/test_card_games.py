@@ -11,7 +11,7 @@ from darkforest.games import find_game
 from darkforest.games.openspiel.library import load_game
 from darkforest.games.openspiel.listing import entry
 from darkforest.games.openspiel.presentations import presentation_of
-from support.card_games import chance_actions, patient, play, position
+from openspiel.card_games import chance_actions, patient, play, position
 
 pytest.importorskip("pyspiel")
 

@@ -10,7 +10,7 @@ import pytest
 from darkforest.engine import InputError
 from darkforest.games import find_game
 from darkforest.games.libraries import check_playable
-from support.card_games import chance_actions, patient, play, position
+from openspiel.card_games import chance_actions, patient, play, position
 
 pytest.importorskip("pyspiel")
 

@@ -5,15 +5,17 @@ from fractions import Fraction
 from statistics import fmean
 from zipfile import ZipFile
 
+import pyspiel
 import pytest
 
 import darkforest
 from darkforest.engine import Answer, InputError, Match
 from darkforest.engine.chance import derive
 from darkforest.games import find_game
+from darkforest.games.openspiel.presentation import Presentation
 from darkforest.records.saved import SavedRun
 from support.judging import model_judge, shown, verdict
-from support.pictures import drawn, played
+from support.pictures import drawn, played, scripted
 from support.runs import cli, model, write_spec
 from support.server import Response, Server
 from support.viewing import view
@@ -235,3 +237,46 @@ def test_a_cooperative_game_has_scores_and_no_wins_rating_or_placing(tmp_path, s
     assert {(agent.win_share, agent.rating, agent.placing) for agent in report.agents} == {(None, None, None)}
     shown = cli("report", tmp_path / "run").out + cli("show", tmp_path / "run", "--match", 0).out
     assert "Wins by" not in shown and " won" not in shown
+
+
+def test_under_forfeit_another_spelling_of_a_legal_move_does_not_lose_the_match():
+    orders = iter(["f3", "e5", "g4", "Qh4"])
+    *_, events = scripted("openspiel:chess", 2, lambda view: next(orders), forfeit=True)
+    assert events[-1].data["scores"] == [10**6, -(10**6)] and "failures" not in events[-1].data
+
+
+@pytest.mark.parametrize(
+    ("returns_type", "points"),
+    [("win_loss", [1, -1]), ("point_difference", [2, -2]), ("total_points", [5, 1])],
+)
+def test_goofspiel_scores_as_its_rulebook_says(returns_type, points):
+    bids = iter(f"bid {card}" for card in (3, 2, 2, 1))
+    options = {"num_cards": 3, "points_order": "descending", "returns_type": returns_type}
+    *_, events = scripted("openspiel:goofspiel", 2, lambda view: next(bids), **options)
+    assert events[-1].data["scores"] == [each * 10**6 for each in points]
+
+
+def test_go_ends_at_the_limit_that_is_set():
+    *_, events = played("openspiel:go", ["random"] * 2, board_size=9, max_game_length=10)
+    assert sum(events[-1].data["decisions"]) == 10
+
+
+def test_a_fault_in_the_library_leaves_one_match_unscored_and_says_so(tmp_path, monkeypatch):
+    def failing(self, state, actions):
+        if not state.history() and min(actions.values()) == min(state.legal_actions()):
+            raise pyspiel.SpielError("planted")
+
+    monkeypatch.setattr(Presentation, "tell_moves", failing)
+    darkforest.run(bots("amazons", deals=10), tmp_path / "run")
+    unscored = sum(not match.outcome().scored for match in SavedRun(tmp_path / "run").matches())
+    assert 0 < unscored < 20 and darkforest.verify(tmp_path / "run").status == "verified"
+    report = darkforest.report(tmp_path / "run")
+    assert any(f"{unscored} matches ended without a score" in each for each in report.warnings)
+    matches = list(SavedRun(tmp_path / "run").matches())
+    broken = {match.header.deal for match in matches if not match.outcome().scored}
+    own = [
+        m.outcome().points[m.header.seats.index("random/a")] for m in matches if m.header.deal not in broken
+    ]
+    (agent,) = (each for each in report.agents if each.name == "random/a")
+    assert (report.deals, agent.mean_score) == (10 - len(broken), pytest.approx(fmean(own)))
+    assert agent.win_share == pytest.approx(own.count(1) / len(own))

@@ -40,7 +40,7 @@ class Go(GridGame):
             raise InputError(
                 "This komi is too near a whole number to be told from it. Round it, or use a half point."
             )
-        return options
+        return options | {"max_game_length": _move_limit(options)}
 
     @staticmethod
     def rulebook_values(options: Mapping[str, Any], seats: int) -> Mapping[str, object]:
@@ -117,7 +117,7 @@ def _pass(state: State) -> int:
 
 
 def _move_limit(options: Mapping[str, Any]) -> int:
-    return 2 * options["board_size"] ** 2
+    return options["max_game_length"] or 2 * options["board_size"] ** 2
 
 
 def _handicap_stones(options: Mapping[str, Any]) -> tuple[str, ...]:

@@ -26,6 +26,10 @@ _MORE_SEATS = (
     "The seats with the most points share a score of 1 equally, and the other seats share a score of -1 equally. "
     "If all have the same points, all score 0."
 )
+_BY_POINTS = {
+    "point_difference": "Each seat scores its points less the mean of all seats' points.",
+    "total_points": "Each seat scores its points.",
+}
 
 
 def _prize_goes_elsewhere(twins: Twins) -> Iterable[int]:
@@ -56,7 +60,8 @@ class Goofspiel(Presentation):
         return {
             "prizes": _PRIZES[options["points_order"]].format(**options),
             "bids": _HIDDEN_BIDS if options["imp_info"] else _OPEN_BIDS,
-            "scores": _TWO_SEATS if seats == 2 else _MORE_SEATS,
+            "scores": _BY_POINTS.get(options["returns_type"])
+            or f"{_TWO_SEATS if seats == 2 else _MORE_SEATS} The size of a lead does not matter.",
         }
 
     def draw(self, state: State, number: int) -> int:

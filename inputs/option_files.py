@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, cast
 
 from ..engine import Game, InputError, TextOption
-from ..inputs.userfiles import read_text
-from ..inputs.validation import Where, refusal
+from .userfiles import read_text
+from .validation import Where, refusal
 
 _MAX_BYTES = 2**20
 _FILE_NAME = re.compile(r".{1,300}\.(md|markdown|txt|rst)", re.IGNORECASE)
