@@ -32,6 +32,14 @@ class Legal(Protocol):
     def sample(self, roll: Roll) -> Any: ...
 
 
+def accepts(legal: Legal, order: Any) -> bool:
+    try:
+        legal.check(legal.record(order))
+    except Illegal:
+        return False
+    return True
+
+
 class Request(NamedTuple):
     """What one seat is asked. `default` stands in for an order that fails."""
 

@@ -4,7 +4,7 @@ Code that schedules, judges or reports a run asks its kind for a property, and n
 The kind follows from the name alone, so a run of a game that is not installed still opens, as a contest.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -72,8 +72,16 @@ class Kind:
     free_text: bool = False
     # Whether a match that should have a score may end without one, as when the library that plays it fails.
     may_lack_score: bool = False
+    # Whether the game itself rejects orders that the engine took, so that no default stands in for an illegal one.
+    rejects_orders: bool = False
+    # False where seats can leave a match without a score, since the stopping rule needs one from every deal.
+    stops_early: bool = True
     # What a match asked, in order.
     questions: Callable[[Header, Sequence[Event]], list[Question]] = _questions_of_task
+
+    def not_accepted(self, defaults: int, failures: Mapping[str, int]) -> int:
+        """The decisions of an agent in which no order of its own was played."""
+        return defaults + (failures.get("illegal", 0) if self.rejects_orders else 0)
 
     @property
     def has_questions(self) -> bool:
@@ -84,7 +92,7 @@ CONTEST = Kind()
 _KINDS = {
     # A family's games all go by its prefix.
     "openspiel:": Kind(may_lack_score=True),
-    "textarena:": Kind(may_lack_score=True, free_text=True),
+    "textarena:": Kind(may_lack_score=True, free_text=True, rejects_orders=True, stops_early=False),
     "exam": Kind(unit="question", on_tasks=True, graded=True, free_text=True),
     "peer-review": Kind(
         unit="question",

@@ -70,6 +70,9 @@ def check_stopping(game: Game, seats: int, is_gauntlet: bool, contestants: int, 
     place = ("stopping",)
     if not kind_of_game(game).ranked:
         raise refusal(where, place, f"no rule ranks the agents in {game.name}. Leave it out.")
+    if not kind_of_game(game).stops_early:
+        message = f"needs a score from every match, and those of {game.name} may end without one."
+        raise refusal(where, place, f"{message} Leave it out.")
     if not 2 <= contestants <= MAX_STOPPED_CONTESTANTS:
         message = f"compares 2 to {MAX_STOPPED_CONTESTANTS} contestants, and this spec has {contestants}."
         raise refusal(where, place, f"{message} Change the agents, or leave it out.")

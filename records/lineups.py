@@ -9,8 +9,9 @@ from typing import Annotated
 from pydantic import Field
 
 from ..agents.bots import default_reference
-from ..engine import Chance
+from ..engine import Chance, InputError
 from ..engine.wording import some
+from ..games import find_game
 from ..games.kinds import kind_of_game
 from .spec import BotAgent, Spec
 
@@ -34,8 +35,14 @@ def stored_form(groups: list[list[int]]) -> list[LineUp]:
     return [" ".join(map(str, group)) for group in groups]
 
 
-def line_ups(agents: int, seats: int, deals: int) -> list[list[int]]:
-    """Agents by seat for each deal of one cycle. Every beginning of the cycle is about balanced too."""
+def line_ups(agents: int, seats: int, deals: int, teams: int = 0) -> list[list[int]]:
+    """Agents by seat for each deal of one cycle. Every beginning of the cycle is about balanced too.
+
+    `teams` is the number of them, if their seats alternate round the table.
+    """
+    if agents == teams:
+        # In any other order each team would hold both agents, and neither could do better than the other.
+        return [[seat % teams for seat in range(seats)]]
     count = min(deals, agents * max(1, CYCLE // agents))
     if agents <= seats:
         groups = [[(deal * seats + seat) % agents for seat in range(seats)] for deal in range(count)]
@@ -93,6 +100,9 @@ def copies_warnings(spec: Spec) -> list[str]:
         return []
     seated = spec.references or spec.contestants
     copied = list(seated) if len(seated) + bool(spec.references) < spec.seats else []
+    # Partners are meant to play together.
+    if not spec.references and len(seated) == _alternating_teams(spec):
+        copied = []
     # A game's default reference is made to be seated in copies, and treats them like any other seat.
     usual = default_reference(spec.game)
     if any(isinstance(a, BotAgent) and a.bot == usual and [a.name] == spec.references for a in spec.agents):
@@ -109,6 +119,14 @@ def copies_warnings(spec: Spec) -> list[str]:
         "Copies can act as a team, so the results may reflect that and not each one's skill. To avoid it, give "
         f"{spec.seats - 1 if spec.references else spec.seats} different {'references' if spec.references else 'agents'}."
     ]
+
+
+def _alternating_teams(spec: Spec) -> int:
+    """A saved run may be of a plug-in that is not installed."""
+    try:
+        return find_game(spec.game).alternating_teams
+    except InputError:
+        return 0
 
 
 class _Meetings:

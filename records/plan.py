@@ -15,6 +15,7 @@ from ..agents.prompt import PROMPT_VERSION
 from ..agents.reply import READER_VERSION
 from ..engine import InputError
 from ..games import find_game
+from ..games.episodes import task_is_episode
 from ..games.kinds import kind_of_game
 from ..inputs.validation import validated
 from ..replays import Damage, commitments, disk
@@ -201,7 +202,7 @@ def _line_ups(spec: Spec) -> list[list[int]]:
         return [[names.index(spec.references[each]) for each in group] for group in groups]
     if spec.seats == 1 or not _is_rotated(spec):
         return [list(range(len(names)))]
-    return line_ups(len(names), spec.seats, spec.deals)
+    return line_ups(len(names), spec.seats, spec.deals, find_game(spec.game).alternating_teams)
 
 
 def write_plan(folder: RunFolder, plan: Plan, kept: SecretsRecord) -> None:
@@ -299,6 +300,8 @@ def _plan(
     groups, tasks = record.schedule.groups(), tasks_in(stored)
     if (history or spec.stopping) and (record.origin or spec.has_person):
         raise InputError("plan.json: only a run that agents played can be extended or stopped early.")
+    if stored is not None and task_is_episode(spec.game) and not is_imported(spec):
+        raise InputError("plan.json: it sets draws or moves in advance, which only imported episodes may.")
     if _fit(groups, spec):
         schedule = _schedule(spec, groups, bytes.fromhex(record.rules_hash), record.origin, tasks)
         if record.schedule.matches == schedule.matches <= MAX_MATCHES:
@@ -324,7 +327,11 @@ def _is_rotated(spec: Spec) -> bool:
 
 def was_seated_elsewhere(spec: Spec) -> bool:
     """Whether another arena chose who met whom, and in which seats. Its readjudication keeps those too."""
-    return spec.seats > 1 and all(isinstance(agent, ImportedAgent) for agent in spec.agents)
+    return spec.seats > 1 and is_imported(spec)
+
+
+def is_imported(spec: Spec) -> bool:
+    return all(isinstance(agent, ImportedAgent) for agent in spec.agents)
 
 
 def _schedule(

@@ -2,10 +2,13 @@
 
 from ..engine import Event, Game, Header, InputError, Mismatch
 from ..games import find_game, quote
+from ..games.episodes import task_is_episode
 from ..games.libraries import check_playable, missing_library
 from ..games.plugins import LATER_NAMES
 from ..games.registry import GROUP
 from ..replays import Damage
+
+_NOT_PLAYED = ("import", "readjudication")
 
 
 def game_of(header: Header) -> Game:
@@ -22,6 +25,10 @@ def game_of(header: Header) -> Game:
         )
     if game.id != header.game or game.rules_hash != header.rules:
         raise Damage("corrupt", f"its rules hash is not that of {game.id} as installed here")
+    if header.task and task_is_episode(header.game) and (header.origin or {}).get("kind") not in _NOT_PLAYED:
+        raise Damage(
+            "corrupt", "its header sets draws or moves in advance, which only an imported episode may"
+        )
     if needed := missing_library(game):
         raise Damage("incomplete", f"cannot be re-executed: {needed}")
     try:

@@ -15,6 +15,7 @@ from typing import Any
 from blake3 import blake3
 
 from ..engine import InputError, Outcome
+from ..engine.wording import some
 from ..games.kinds import Kind, kind_of_game
 from ..judges.store import JudgmentSet, check_seals, folder_name, sets_in
 from ..providers.batching.journal import waiting_in
@@ -81,7 +82,9 @@ def run_folder(path: Path) -> RunFolder:
     if not path.exists():
         raise InputError(f"{path}: there is no such file or folder. Give the --out folder of a run.")
     if not (folder.plan.exists() or folder.manifest.exists() or folder.replay_files()):
-        raise InputError(f"{path} is not a run: it has no plan.json. Give the --out folder of a run.")
+        inside = sorted(str(plan.parent) for plan in path.glob("*/plan.json"))
+        remedy = f"It holds several: {some(inside)}" if inside[1:] else "Give the --out folder of a run"
+        raise InputError(f"{path} is not a run: it has no plan.json. {remedy}.")
     return folder
 
 

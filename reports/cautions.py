@@ -95,6 +95,11 @@ def warnings_about(evidence: Evidence) -> list[str]:
             f"{count(clipped, 'score lay', 'scores lay')} outside the score_range of [stopping], and counted as its "
             "nearer end. The mean scores, the ranks and the decisions to stop are of those clipped scores."
         )
+    if evidence.alike_sides:
+        found.append(
+            f"In {evidence.alike_sides:,} of {count(evidence.tally.matches, 'match', 'matches')}, every team held the "
+            'same agents, so none could do better than another. Use more agents, or schedule = "gauntlet".'
+        )
     if diverged := evidence.excluded["diverged"]:
         found.append(
             f"{diverged:,} of {evidence.total:,} matches diverged. Which ones did depends on how the agents played, "
@@ -109,6 +114,11 @@ def warnings_about(evidence: Evidence) -> list[str]:
         tally, models = evidence.tally.agents[name], sorted(evidence.accounts[name].answered_as)
         if tally.defaults * 2 > tally.decisions > 0:
             found.append(_mostly_defaults(name, tally))
+        elif evidence.runs[0].kind.not_accepted(tally.defaults, tally.failures) * 2 > tally.decisions > 0:
+            found.append(
+                f"The game rejected most of {name}'s moves. It may not be writing them in the form that the game "
+                "asks for. Look at them with `show --match N`."
+            )
         found += _on_replies(evidence, name)
         if len(models) > 1:
             found.append(f"{name} was answered by more than one model: {', '.join(models)}.")

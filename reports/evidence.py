@@ -49,6 +49,7 @@ class Evidence:
         self.unfinished: Counter[str] = Counter()  # attempts, by agent
         self.excluded: Counter[str] = Counter()  # matches, by reason
         self.withheld = 0
+        self.alike_sides = 0  # matches whose teams tell no agent from another
         self.withheld_of: Counter[str] = Counter()  # matches, by agent
         self.accounts: defaultdict[str, Account] = defaultdict(Account)
         self.repeated_of: Counter[str] = Counter()  # matches that another run also holds, by agent
@@ -112,11 +113,20 @@ class Evidence:
         scores, teams = outcome.points, outcome.teams
         if not self.references:
             self.comparisons.add_match(seats, scores, deal, teams)
+            self.alike_sides += bool(teams) and self._are_alike(seats, teams)
         for seat, (name, score) in enumerate(zip(seats, scores, strict=True)):
             if name not in self.references:
                 (self.item_scores or self.scores).add(name, score, deal)
                 if self.references and has_rivals(teams, len(seats)):
                     self.placings.add(name, float(100 * placing(scores, seat, teams)), deal)
+
+    def _are_alike(self, seats: Sequence[str], teams: Sequence[str]) -> bool:
+        """Where all play together, an agent is compared only with those that are not at the table."""
+        sides = [
+            sorted(name for name, own in zip(seats, teams, strict=True) if own == team) for team in set(teams)
+        ]
+        is_mirrored = all(side == sides[0] for side in sides) and len(set(seats)) > 1
+        return is_mirrored and (len(sides) > 1 or set(seats) == self.agents.keys())
 
     def _add_withheld(self, run: SavedRun, number: int) -> None:
         for match in chain.from_iterable(run.withheld_matches):

@@ -15,6 +15,7 @@ from ..engine.events import MAX_NAME, is_name
 from ..games import find_game
 from ..games.kinds import kind_of_game
 from ..games.libraries import check_playable
+from ..inputs.option_files import with_option_files
 from ..records.plan import seed_from
 from ..records.spec import MAX_RETRIES
 from ..replays import encode_match
@@ -45,7 +46,8 @@ def make_env(
     found = _contest(game)
     if not isinstance(cast(object, options), Mapping | None):
         raise InputError(f'options must be a dict, such as {{"seats": 4}}, not {options!r:.100}.')
-    changed = {str(key): _plain(value) for key, value in (options or {}).items()}
+    given = {"options": {str(key): _plain(value) for key, value in (options or {}).items()}}
+    changed = dict(with_option_files(given, found, lambda place: "", Path())["options"])
     seats = changed.pop("seats", found.seats.default)
     check_playable(found, changed, seats)
     pool = pool_of(found, opponents)

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..agents.prompt import takes_whole_reply
 from ..engine import Game, InputError, View
-from ..engine.orders import Illegal
+from ..engine.orders import accepts
 from ..games.quoting import quote
 from .env import make_env
 from .extras import library
@@ -139,25 +139,18 @@ class _Adapter:
         return self._listed[int(action)]
 
     def _results(self) -> tuple[_ByAgent, _ByAgent, _ByAgent, _ByAgent]:
-        """Rewards, terminations, truncations and infos. Every game ends by its own rules, so none is truncated."""
+        """Rewards, terminations, truncations and infos. An episode that ends without a score is truncated."""
         seen = self._seen.items()
         return (
             {agent: each.reward or 0.0 for agent, each in seen},
-            {agent: each.done for agent, each in seen},
-            dict.fromkeys(self._seen, False),
+            {agent: each.done and each.reward is not None for agent, each in seen},
+            {agent: each.done and each.reward is None for agent, each in seen},
             {agent: _info(each) for agent, each in seen},
         )
 
 
 def _is_legal(seen: Observation, order: Any) -> bool:
-    if seen.view is None:
-        return False
-    legal = seen.view.request.legal
-    try:
-        legal.check(legal.record(order))
-    except Illegal:
-        return False
-    return True
+    return seen.view is not None and accepts(seen.view.request.legal, order)
 
 
 def _info(seen: Observation) -> dict[str, Any]:
@@ -175,7 +168,7 @@ class AECEnv(_Adapter, _pettingzoo.AECEnv):
     def step(self, action: Any) -> None:
         if not self.agents:
             raise InputError("no episode is under way. Call reset().")
-        if self.terminations[self.agent_selection]:
+        if self._env.outcome:
             self._was_dead_step(action)
             return
         self._env.step(self._order(self.agent_selection, action))

@@ -37,6 +37,7 @@ def readjudicate(
     as_json: AsJson = False,
 ) -> None:
     """Run the saved orders under other rules. Nobody is called."""
+    from ...records.saved import SavedRun
     from ...tournaments import readjudicate
     from ..flags import options_from
     from ..progress import progress_bar
@@ -72,7 +73,7 @@ def readjudicate(
         )
     _some(lines)
     _some([f"  match {each['match']}: {each['reason']}" for each in found.diverged])
-    if again_asked := found.needing_rerun:
+    if (again_asked := found.needing_rerun) and SavedRun(run).plan.record.origin is None:
         first, flags = (
             again_asked[0],
             [f"--rules {found.game}", *(f"--option {each}" for each in option or [])],

@@ -47,6 +47,7 @@ def build(name: str, library: Library) -> Game:
         narrate=narrate,
         situation=situation,
         headline=listing.headline,
+        alternating_teams=len(listing.teams),
         library=library,
         check_setup=partial(_check_setup, listing),
         write_rulebook=partial(write_rulebook, listing, rulebook),

@@ -113,7 +113,7 @@ def _play(entry: Entry, table: Table, on_menus: Callable[[Mapping[int, Menu]], o
     scores = [
         in_units(points) for points in (_after_forfeit(game, forfeits) if forfeits else state.returns())
     ]
-    views.tell(state, range(table.seats))
+    views.tell(state, range(table.seats), scores=scores)
     table.tell("result", ALL, scores=scores, board=None if shown.hides else shown.board(state))
     return Outcome(
         scores,

@@ -159,7 +159,7 @@ def _notes(
     if absent := [f"{name} (not in {some(missed, 3)})" for name, missed in lacking.items() if missed]:
         yield f"Rated only on the games that they played, which may suit them better or worse: {some(absent)}."
     if left_out:
-        yield f"Left out, as for medals: {some(left_out)}."
+        yield f"Left out, for want of wins that compare agents fairly: {some(left_out)}."
     if unrated:
         yield f"Not rated, for lack of a result that counts: {some(unrated)}."
     if small := [_rules(each.report) for each in counted if len(each.wins.clusters) < MIN_CLUSTERS]:

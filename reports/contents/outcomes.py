@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...engine.wording import UNKNOWN, count, dollars, some, spend
+from ...games.kinds import Kind
 from ..charts.outcomes import against_cost, heat_map
 from ..document import (
     Block,
@@ -136,15 +137,18 @@ def _failures(results: Results, form: Form) -> Iterator[Block]:
         if len(agents) < len(report.agents):
             note += " The other agents had none."
         columns = [*figure_columns("Decisions", "Accepted", "Default played"), prose_column("Failed tries")]
-        yield TableBlock([_AGENT, *columns], [_failures_row(agent) for agent in agents], notes=[note])
+        yield TableBlock(
+            [_AGENT, *columns], [_failures_row(agent, report.kind) for agent in agents], notes=[note]
+        )
     # With no match to read, a clean record would mislead.
     elif report.completed and form.detail is Detail.FULL:
         decisions = sum(agent.decisions for agent in report.agents)
         yield Paragraph(f"No failure is on record, in {count(decisions, 'decision')}.")
 
 
-def _failures_row(agent: AgentResult) -> list[Words]:
-    accepted = percent(1 - agent.defaults / agent.decisions if agent.decisions else None)
+def _failures_row(agent: AgentResult, kind: Kind) -> list[Words]:
+    lost = min(kind.not_accepted(agent.defaults, agent.failures), agent.decisions)
+    accepted = percent(1 - lost / agent.decisions if agent.decisions else None)
     return [agent.name, f"{agent.decisions:,}", accepted, count_cell(agent.defaults), tallied(agent.failures)]
 
 

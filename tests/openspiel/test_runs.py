@@ -13,7 +13,12 @@ from darkforest.engine import Answer, InputError, Match
 from darkforest.engine.chance import derive
 from darkforest.games import find_game
 from darkforest.games.openspiel.presentation import Presentation
+from darkforest.judges.dossier import dossier
+from darkforest.judges.items import Item, Subject
+from darkforest.records.plan import draft_plan
 from darkforest.records.saved import SavedRun
+from darkforest.records.spec import load_spec
+from darkforest.replays import encode_match
 from support.judging import model_judge, shown, verdict
 from support.pictures import drawn, played, scripted
 from support.runs import cli, model, write_spec
@@ -280,3 +285,43 @@ def test_a_fault_in_the_library_leaves_one_match_unscored_and_says_so(tmp_path, 
     (agent,) = (each for each in report.agents if each.name == "random/a")
     assert (report.deals, agent.mean_score) == (10 - len(broken), pytest.approx(fmean(own)))
     assert agent.win_share == pytest.approx(own.count(1) / len(own))
+
+
+def test_two_agents_each_play_for_one_side_of_a_game_of_partners(tmp_path):
+    darkforest.run(bots("tiny_bridge_4p", deals=3), tmp_path / "run")
+    darkforest.run(bots("tiny_bridge_4p", deals=6), tmp_path / "run", extend=True)
+    assert all(m.header.seats[:2] == m.header.seats[2:] for m in SavedRun(tmp_path / "run").matches())
+    assert not any("same agents" in each for each in darkforest.report(tmp_path / "run").warnings)
+
+
+def test_a_design_that_cannot_tell_agents_apart_is_pointed_out(tmp_path):
+    darkforest.run(bots("tiny_hanabi"), tmp_path / "run")
+    warnings = darkforest.report(tmp_path / "run").warnings
+    assert any("In 4 of 4 matches, every team held the same agents" in each for each in warnings)
+
+
+def test_a_stacked_deck_does_not_verify_as_a_seeded_run(tmp_path):
+    game = find_game("openspiel:kuhn_poker")
+    header = game.header(bytes(32), ["a", "b"])._replace(task={"id": "", "chance": [2, 0]})
+    match = Match(game, header)
+    match.play(lambda view: Answer(view.request.default))
+    (tmp_path / "one.dfr").write_bytes(encode_match(header, match.frames))
+    found = darkforest.verify(tmp_path / "one.dfr")
+    assert found.status == "corrupt" and "in advance" in found.problems[0]
+    with pytest.raises(InputError, match="in advance"):
+        draft_plan(load_spec(bots("kuhn_poker")), tasks=[header.task])
+
+
+def test_a_judge_that_is_not_shown_outcomes_sees_no_last_view(tmp_path):
+    darkforest.run(bots("spades", deals=1), tmp_path / "run")
+    item = Item((Subject(next(SavedRun(tmp_path / "run").matches()), 0),), None)
+    hidden, told = (dossier(item, None, "seat", outcome) for outcome in (False, True))
+    assert "Score: N/S" in told.context and "Score: N/S" not in hidden.context + hidden.sides[0]
+
+
+def test_the_generic_picture_gives_points_and_no_score_where_there_is_none():
+    _, header, events = played("openspiel:tic_tac_toe", ["random"] * 2)
+    header = header._replace(game="absent@1")
+    assert "scored -1," in drawn(None, header, events, "referee")
+    events[-1].data["facts"] = {"scored": 0}
+    assert "scored" not in drawn(None, header, events, "referee")

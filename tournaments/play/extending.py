@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ...engine import InputError
 from ...engine.wording import count, shell
 from ...exams.build import further_tasks
+from ...games import find_game
 from ...games.kinds import kind_of_game
 from ...judges.novelty.judge import is_novelty
 from ...judges.store import sets_in
@@ -203,7 +204,7 @@ def _entry(
     later: list[list[int]] = []
     if not all_play_every_deal(spec):
         agents = len(spec.agents)
-        later = line_ups(agents, spec.seats, spec.deals)
+        later = line_ups(agents, spec.seats, spec.deals, find_game(spec.game).alternating_teams)
         if newcomers:
             tables, deals = catching_up(without(_parts(plan), withdrawn), spec, len(newcomers))
             first = line_ups_for_newcomers(agents - len(newcomers), agents, spec.seats, tables * deals)

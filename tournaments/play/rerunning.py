@@ -65,7 +65,9 @@ def rerun(
     """
     old = SavedRun(run)
     if old.plan.record.origin is not None:
-        raise InputError(f"{old.path} is a {old.plan.record.origin.kind}. Give a run that agents played.")
+        raise InputError(
+            f"{old.path} is itself derived ({old.plan.record.origin.kind}). Give a run that agents played."
+        )
     kept = secrets_to_reuse(old)
     replay = next(saved_matches(run, match))
     given = None if spec is None else load_spec(spec, old.plan.spec.game)

@@ -4,6 +4,7 @@ from typing import Any
 
 from rich.text import Text
 
+from ...engine import Outcome
 from ...engine.events import ENGINE_KINDS
 from ...games import quote
 from ...reports.browsing.story import is_false_claim
@@ -21,7 +22,7 @@ def draw(scene: Scene) -> Text:
         elif kind not in ENGINE_KINDS:
             latest.pop(kind, None)
             latest[kind] = data
-    outcome = scene.last("outcome") or {}
+    outcome = _in_points(scene.last("outcome") or {})
     false = [event.data.get("seat") for event in scene.events if is_false_claim(event)]
     rows: list[Text] = []
     for seat in range(min(scene.seats, MAX_ROWS)):
@@ -39,6 +40,15 @@ def draw(scene: Scene) -> Text:
     rows += _section("Hidden state", scene.last("state") or {}, scene.width)
     rows += _section("Latest of each kind", latest, scene.width)
     return lines(rows)
+
+
+def _in_points(outcome: dict[str, Any]) -> dict[str, Any]:
+    """Nothing may have checked its shape. The zeros of an unscored match are no result."""
+    try:
+        ending = Outcome(**outcome)
+        return outcome | {"scores": ending.points if ending.scored else None}
+    except (TypeError, AttributeError, ArithmeticError):
+        return outcome
 
 
 def _item(values: Any, index: int) -> list[Any]:

@@ -17,8 +17,8 @@ class _Moves(Choice):
     essence: Callable[[str], str]
 
     def check(self, order: Any) -> Any:
-        if type(order) is str and order not in self.values:
-            written = self.essence(order)
+        if type(order) in (str, int) and order not in self.values:
+            written = self.essence(str(order))
             order = next((move for move in self.values if self.essence(str(move)) == written), order)
         return Choice.check(self, order)
 

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from ....games.openspiel.library import State
 from ....games.openspiel.play import seats_to_move
+from ....records.spec import MAX_RETRIES
 from ..messages import fields_of
 from .episodes import Episode, NotImported, SeatStep
 from .settings import Setting
 from .tries import Try, tries_in
 
-MAX_TRIES = 11  # at one decision: the most that a run's policy allows
+MAX_TRIES = MAX_RETRIES + 1  # at one decision
 
 _FAULTS = {"ERROR", "TIMEOUT"}
 _AGENT_ERROR = -2  # what a harness submits when it has failed, as it does when it cannot reach its model
@@ -130,6 +131,13 @@ def _move(state: State, seat: int, action: int | None, step: SeatStep, seconds: 
     if any(each.named for each in tries):
         # A legal move that Kaggle failed to read broke no rule, so that try counts as malformed.
         legal = {state.action_to_string(seat, each) for each in state.legal_actions(seat)}
+        # Go's moves are named with their colour, as in "B c3". A model writes only the point, in either case.
+        legal |= {
+            spelt
+            for name in legal
+            if name[:2] in ("B ", "W ")
+            for spelt in (name[2:].lower(), name[2:].upper())
+        }
         tries = [replace(each, named=None) if each.named in legal else each for each in tries]
     return Move(action, tries)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ....engine import Answer, Header, InputError, Match, Outcome
 from ....engine.match import Decision
-from ....engine.orders import Illegal, Legal
+from ....engine.orders import accepts
 from ....games.openspiel.play import FORFEIT, play
 from ....games.openspiel.presentation import Menu
 from ....games.openspiel.recorded import EpisodeTask
@@ -88,23 +88,15 @@ def _answer(
             return Answer(failure=attempt.failure)
         # Kaggle may spell moves otherwise, so that its illegal move is one of our legal orders.
         return Answer(
-            f"{attempt.named} (Kaggle's notation)" if _accepts(legal, attempt.named) else attempt.named
+            f"{attempt.named} (Kaggle's notation)" if accepts(legal, attempt.named) else attempt.named
         )
     order = menus[seat].order_of(action)
-    if not _accepts(legal, order):
+    if not accepts(legal, order):
         raise InputError(
             f"{episode.file}: seat {seat}'s action {action} in decision {decision.number} is legal in OpenSpiel, "
             "but our rules offer no such order. Move the file away, and import the others."
         )
     return Answer(order)
-
-
-def _accepts(legal: Legal, order: object) -> bool:
-    try:
-        legal.check(legal.record(order))
-    except Illegal:
-        return False
-    return True
 
 
 def _log(log: CallLog, header: Header, decision: Decision, attempt: Try) -> None:

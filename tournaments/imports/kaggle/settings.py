@@ -82,9 +82,7 @@ def setting_of(contents: Contents) -> Setting:
         check_playable(game, given, seats)
     except InputError as error:
         raise NotImported("unsupported", f"its parameters are not supported: {error}") from None
-    settled = game.settle(given)
-    options = {key: settled[key] for key in sorted(given) if settled[key] != game.defaults[key]}
-    setting = Setting(game, listing, seats, options)
+    setting = Setting(game, listing, seats, game.changed(given))
     _check_others(setting, parameters)
     return setting
 
