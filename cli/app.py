@@ -20,6 +20,7 @@ from .commands import (
     closing,
     compare,
     crowd,
+    data,
     demo,
     disclosure,
     importing,
@@ -32,6 +33,7 @@ from .commands import (
     revising,
     rules,
     run,
+    search,
     view,
 )
 from .listing import Sectioned
@@ -71,6 +73,8 @@ for _module in (
     closing,
     reading,
     report,
+    search,
+    data,
     claims,
     judge,
     compare,

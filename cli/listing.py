@@ -15,9 +15,11 @@ SECTIONS = {
         "rules": "List the games, print a rulebook, or check a game.",
     },
     "Read": {
-        "report": "Print the standings, or write them as CSV or HTML.",
+        "report": "Print the standings, or write them as a page or for a paper.",
         "view": "Step through matches in the terminal.",
-        "show": "List matches, or print one as text.",
+        "show": "List matches, print one, or write it as a page.",
+        "search": "Find speech, notes, reasoning and rationales.",
+        "data": "Write a row for each seat, decision, message or chat.",
         "claims": "List the false claims, or others, behind a count.",
         "receipt": "Print the models, settings, time and cost behind a result.",
         "rate": "Rate players from a file of pairwise votes.",

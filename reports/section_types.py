@@ -8,6 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 from ..records.saved import SavedRun
 from .document import Block
 from .method import Method
+from .release import Release
 from .sources import Results, Run
 
 T = TypeVar("T")
@@ -28,6 +29,8 @@ class Form:
     shareable: bool = False
     # What a suggested command calls the run, already quoted for a shell.
     run_name: str = "RUN"
+    # For a page: what it may quote or play of each run. Without it, no case is listed.
+    release: Callable[[SavedRun], Release] | None = None
 
 
 class PacketTable(NamedTuple):

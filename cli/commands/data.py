@@ -1,0 +1,5 @@
+"""The `data` command."""
+
+from ..output import Commands
+
+COMMANDS: Commands = {}

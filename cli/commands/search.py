@@ -1,0 +1,5 @@
+"""The `search` command."""
+
+from ..output import Commands
+
+COMMANDS: Commands = {}

@@ -1,0 +1,1 @@
+"""The cases behind the counts of a report."""

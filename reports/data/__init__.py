@@ -1,0 +1,1 @@
+"""A run as rows, for analysis and training."""

@@ -1,0 +1,1 @@
+"""The tables of a report as Markdown and LaTeX, for a paper."""

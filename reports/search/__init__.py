@@ -1,0 +1,1 @@
+"""Find speech, notes, reasoning and rationales across all matches."""
