@@ -8,13 +8,14 @@ from ...engine import InputError
 from ...records.collections import all_runs
 from ..document import Collection
 from ..medals import medal_table
+from ..release import EVERYTHING
 from ..reporting import of_medals, of_run, results_of
 from ..section_types import Detail, Form
 from ..sources import Options
 
 Place = str | os.PathLike[str]
 # A page says everything, and is written to be sent on.
-PAGE = Form(Detail.FULL, shareable=True)
+PAGE = Form(Detail.FULL, shareable=True, release=lambda run: EVERYTHING)
 
 
 def write_html(run: Place | Iterable[Place], file: Place, judge: str | None = None) -> None:
