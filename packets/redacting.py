@@ -43,8 +43,7 @@ class Redaction:
 
     def write(self) -> None:
         source = self._source
-        if self._policy.findings:
-            self._withhold_deals_with_findings()
+        self.met |= withhold_deals_with_findings(self._saved, self._policy, self._review)
         self._policy.check()
         self._json(source.plan)
         for file in (*source.manifests(), *source.entries()):
@@ -57,19 +56,6 @@ class Redaction:
             self._judgments(each)
         for file in sorted(source.verifications.glob("[!.]*.json")):
             self._report(disk.read_json(file))
-
-    def _withhold_deals_with_findings(self) -> None:
-        schedule = self._saved.plan.schedule
-        for replay in self._every_match():
-            if hit := self._policy.findings.intersection(each.id for each in self._review.in_match(replay)):
-                self.met |= hit
-                self._policy.deals.setdefault(schedule.deal(replay.header.match), REVIEWED)
-
-    def _every_match(self) -> Iterator[Replay]:
-        yield from self._source.matches()
-        if self._saved.plan.record.origin and self._source.original.is_file():
-            with self._source.original.open("rb") as stream:
-                yield from read_matches(stream)
 
     def _matches(self) -> None:
         for files in _joined(self._source.replay_files()):
@@ -195,6 +181,23 @@ class Redaction:
     def _put(self, name: str, data: bytes) -> None:
         with self._create(name) as out:
             out.write(data)
+
+
+def withhold_deals_with_findings(saved: SavedRun, policy: Policy, review: Review) -> set[str]:
+    """Add to the policy each deal that holds a finding that it withholds. Returns the findings that were met."""
+    met: set[str] = set()
+    for replay in _every_match(saved) if policy.findings else ():
+        if hit := policy.findings.intersection(each.id for each in review.in_match(replay)):
+            met |= hit
+            policy.deals.setdefault(saved.plan.schedule.deal(replay.header.match), REVIEWED)
+    return met
+
+
+def _every_match(saved: SavedRun) -> Iterator[Replay]:
+    yield from saved.folder.matches()
+    if saved.plan.record.origin and saved.folder.original.is_file():
+        with saved.folder.original.open("rb") as stream:
+            yield from read_matches(stream)
 
 
 def _joined(files: list[ReplayFile]) -> Iterator[list[ReplayFile]]:

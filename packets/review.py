@@ -10,6 +10,7 @@ from ..engine.events import read_event
 from ..engine.packing import pack
 from ..records.plan import read_secrets
 from ..records.saved import SavedRun
+from ..records.spec import Spec
 from ..replays import Replay
 from .scanning import Finding, Scanner, keys_in_environment
 
@@ -44,21 +45,28 @@ class ExportBlocked(InputError):
         return ExportBlocked, (self.findings,)
 
 
+def _secret_variables(spec: Spec) -> list[str]:
+    judges = spec.judges or ()
+    members = [member for each in judges for member in getattr(each, "panel", None) or ()]
+    return [
+        name for each in (*spec.agents, *judges, *members) for name in getattr(each, "secret_variables", ())
+    ]
+
+
 class Review:
-    def __init__(self, saved: SavedRun, patterns: Iterable[str], salt: str | None = None) -> None:
-        """Reviews with the same private `salt` give a text the same id. By default it is the run's own."""
-        spec, kept = saved.plan.spec, read_secrets(saved.folder)
-        judges = spec.judges or ()
-        members = [member for each in judges for member in getattr(each, "panel", None) or ()]
-        variables = [
-            name
-            for each in (*spec.agents, *judges, *members)
-            for name in getattr(each, "secret_variables", ())
-        ]
-        keys = keys_in_environment(variables) | {_SEED: kept.seed, f"{_SEED}'s salt": kept.seed_salt}
-        folders = [saved.path.resolve(), Path.home()]
+    def __init__(self, saved: SavedRun | None, patterns: Iterable[str], salt: str | None = None) -> None:
+        """Reviews with the same private `salt` give a text the same id. By default it is the run's own.
+
+        A page may be made of a replay file, which has no run, or of a run or packet without its secrets.
+        """
+        kept = read_secrets(saved.folder) if saved and saved.folder.secrets.exists() else None
+        keys = keys_in_environment(_secret_variables(saved.plan.spec) if saved else ())
+        keys |= {_SEED: kept.seed, f"{_SEED}'s salt": kept.seed_salt} if kept else {}
+        folders = [*([saved.path.resolve()] if saved else []), Path.home()]
         patterns = [patterns] if isinstance(patterns, str) else patterns
-        self._scanner = Scanner(patterns, keys, folders=folders, salt=salt or kept.seed_salt)
+        self._scanner = Scanner(
+            patterns, keys, folders=folders, salt=salt or (kept.seed_salt if kept else "")
+        )
         # Most frames and headers of a card game recur. Those without a finding are not even decoded again.
         self._clean_frames: set[bytes] = set()
         self._clean_headers: set[bytes] = set()
