@@ -4,17 +4,41 @@ A block says what something is, and never how it looks. All text is plain, whoev
 escapes all of it and reads no markup in it.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, Literal, TypeAlias
 
 Emphasis = Literal["strong", "faint", "good", "bad", "code"]
 
 
 @dataclass(frozen=True)
+class Topic:
+    """What a count counts, which names the list of its cases. A field that is None narrows nothing."""
+
+    kind: str  # one of those in `cases/topics.py`
+    agent: str | None = None
+    judge: str | None = None
+    part: str | None = None  # an exam's subject, or a kind of failure or of claim
+    run: int | None = None  # by `Run.number`. Without it, the count is over the runs of a table of standings
+
+
+@dataclass(frozen=True)
+class Place:
+    """A match, or one of its events."""
+
+    match: int
+    event: int | None = None
+    run: int = 0  # from 1, where there are several
+
+
+@dataclass(frozen=True)
 class Span:
+    """An output that has no links ignores `opens`, and so does a page that does not hold what it names."""
+
     text: str
     emphasis: Emphasis | None = None
+    opens: Topic | Place | None = None
 
 
 # What a cell or a paragraph holds.
@@ -203,6 +227,17 @@ class Example:
     blocks: Sequence["Block"]
 
 
+@dataclass(frozen=True)
+class CaseList:
+    """The cases behind a count: all `total` of them, or else the first few and a note on where the rest are."""
+
+    topic: Topic
+    title: str
+    total: int
+    blocks: Sequence["Block"]
+    folded: bool = True  # until its count is followed
+
+
 Block: TypeAlias = (
     Heading
     | Paragraph
@@ -219,6 +254,7 @@ Block: TypeAlias = (
     | Choice
     | Sides
     | Example
+    | CaseList
 )
 
 
@@ -272,7 +308,35 @@ def in_sequence(blocks: Sequence[Block]) -> Iterator[Block]:
             case Sides():
                 for side in block.sides:
                     yield from in_sequence(side)
-            case Example():
+            case Example() | CaseList():
                 yield from in_sequence(block.blocks)
             case _:
                 yield block
+
+
+def _words_of(block: Block) -> Iterable[Words]:
+    match block:
+        case Heading() | Paragraph():
+            return [block.text]
+        case Bullets():
+            return block.entries
+        case Facts():
+            return [value for _, value in block.entries]
+        case TableBlock():
+            return chain(*block.rows, block.notes)
+        case _:
+            return ()
+
+
+def opened_by(blocks: Sequence[Block]) -> Iterator[Topic | Place]:
+    """All that their spans name, in the order of reading."""
+    for block in in_sequence(blocks):
+        yield from (span.opens for words in _words_of(block) for span in spans(words) if span.opens)
+
+
+def linked(words: Words, number: int | None, topic: Topic) -> Words:
+    """`words`, which state `number`, as a way to the cases behind it. Zero has none."""
+    if not number:
+        return words
+    first, *rest = spans(words)
+    return replace(first, opens=topic), *rest

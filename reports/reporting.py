@@ -150,7 +150,7 @@ def of_run(results: Results, form: Form) -> Collection:
 
 
 def of_medals(paths: Sequence[Path], medals: MedalTable, form: Form) -> Collection:
-    runs = [Run(SavedRun(path), label=f"run {number}") for number, path in enumerate(paths, 1)]
+    runs = [Run(SavedRun(path), number=number) for number, path in enumerate(paths, 1)]
     tasks = task_sets([run.saved for run in runs])
     documents: list[Document] = []
     for game in medals.games:

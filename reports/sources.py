@@ -31,7 +31,7 @@ class Options:
 class Run:
     saved: SavedRun
     options: Options = field(default_factory=Options)
-    label: str = ""  # "run 2", if it is one of several
+    number: int = 0  # from 1, if it is one of several
     # What each section computed, by its name, so that one command can write several outputs from it.
     computed: dict[str, object] = field(default_factory=dict[str, object])
 
@@ -41,6 +41,10 @@ class Run:
         if options.judge:
             options = replace(options, judge=saved.judge_called(options.judge))
         return cls(saved, options)
+
+    @property
+    def label(self) -> str:
+        return f"run {self.number}" if self.number else ""
 
     @cached_property
     def _receipt_and_omissions(self) -> tuple[Receipt, list[Omission]]:
