@@ -66,7 +66,7 @@ def _lines(block: Block, width: int) -> Iterator[Text]:
             yield from wrapped(styled(block.title, "bold yellow"), width)
             yield from wrapped(styled(block.text), width)
         case Counts():
-            yield from wrapped(styled(f"{block.subject}: {_counted(block.counts)}"), width)
+            yield from wrapped(styled(f"{block.subject}: {counted(block.counts)}"), width)
         case Bullets():
             for entry in block.entries:
                 yield from _indented(styled(entry), width, "  - ")
@@ -85,7 +85,7 @@ def _lines(block: Block, width: int) -> Iterator[Text]:
             raise AssertionError(f"in_sequence leaves no {type(block).__name__}")
 
 
-def _counted(counts: Sequence[Count]) -> str:
+def counted(counts: Sequence[Count]) -> str:
     parts = [f"{each.number:,} {each.what}" + (f" ({each.detail})" if each.detail else "") for each in counts]
     return ", ".join(parts)
 
