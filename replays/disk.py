@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 from collections.abc import Generator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -79,6 +80,31 @@ def new_folder(path: Path) -> Generator[Path]:
         raise InputError(
             f"{path} could not be written: {error.strerror}. Check the path and the disk."
         ) from None
+
+
+def check_replaceable(path: Path, suffix: str) -> None:
+    """A file that is computed from a run may replace one of its own kind, and nothing else."""
+    # A link is judged by what it leads to, since that is what would be replaced.
+    if os.path.exists(path) and path.resolve().suffix.lower() != suffix:  # noqa: PTH110 (never raises)
+        raise InputError(
+            f"{path} exists and is not a {suffix} file, so it is left as it is. Choose another path."
+        )
+
+
+@contextmanager
+def replacing(path: Path, suffix: str) -> Generator[Path]:
+    """A place to write such a file in. It becomes `path` only if all goes well."""
+    check_replaceable(path, suffix)
+    try:
+        target = Path(os.path.realpath(path))
+        clear_drafts(target.parent)
+        with Draft(target.parent) as draft:
+            yield draft
+            if target.is_file():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another path.") from None
 
 
 def publish_json(path: Path, record: Mapping[str, object], mode: int = 0o666) -> None:

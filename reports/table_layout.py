@@ -42,11 +42,15 @@ def wrapped(text: Text, width: int) -> list[Text]:
 class _Laid:
     """A column, and the width that it has been given."""
 
+    index: int
     column: Column
     title: Text  # of its group
     heading: Text
     cells: list[Text]
     width: int
+
+    def wraps(self) -> bool:
+        return any(cell.cell_len > self.width for cell in self.cells)
 
     def padded(self, text: Text) -> Text:
         gap = " " * (self.width - text.cell_len)
@@ -58,7 +62,8 @@ def _laid_out(table: TableBlock) -> list[_Laid]:
     for index, column in enumerate(table.columns):
         title, heading = styled(column.group.title if column.group else "", "bold"), styled(column.heading)
         cells = [styled(row[index], _STYLES.get(column.emphasis, "")) for row in table.rows]
-        laid.append(_Laid(column, title, heading, cells, max(text.cell_len for text in (heading, *cells))))
+        width = max(text.cell_len for text in (heading, *cells))
+        laid.append(_Laid(index, column, title, heading, cells, width))
     return laid
 
 
@@ -112,6 +117,16 @@ def _parts(table: TableBlock, width: int) -> list[list[_Laid]]:
             parts.append(list(labels))
         parts[-1].append(each)
     return parts
+
+
+def fitted(table: TableBlock, width: int) -> list[dict[int, int | None]]:
+    """For an output that sets the lines itself: the parts of a table, each as its columns by their index.
+
+    A column whose cells must wrap has its width, and any other has None.
+    """
+    return [
+        {each.index: each.width if each.wraps() else None for each in part} for part in _parts(table, width)
+    ]
 
 
 def table_lines(table: TableBlock, width: int, ruled: bool = True) -> Iterator[Text]:

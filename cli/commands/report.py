@@ -1,6 +1,8 @@
 """The `report` command."""
 
-from dataclasses import asdict
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,7 +13,53 @@ from ..output import AsJson, Commands, say_json, shell, warn
 if TYPE_CHECKING:
     from ...reports.across.versus import Versus
     from ...reports.document import Collection
+    from ...reports.section_types import Form
     from ...reports.sources import Options
+
+
+@dataclass(frozen=True)
+class _Files:
+    """What is to be written, beside what is printed."""
+
+    csv: Path | None
+    html: Path | None
+    markdown: Path | None
+    latex: Path | None
+
+    def named(self) -> list[Path]:
+        return [file for file in astuple(self) if file]
+
+    def check(self) -> None:
+        """Before anything is computed or written, so that one bad path leaves no other file behind."""
+        from ...engine import InputError
+        from ...replays.disk import check_replaceable
+        from ...reports.page.writing import check_target
+        from ...reports.paper import LATEX, MARKDOWN
+
+        if len({os.path.realpath(file) for file in self.named()}) < len(self.named()):
+            raise InputError("two of --csv, --html, --markdown and --latex name one file. Give each its own.")
+        if self.html:
+            check_target(self.html)
+        for file, suffix in (
+            (self.csv, ".csv"),
+            (self.markdown, MARKDOWN.suffix),
+            (self.latex, LATEX.suffix),
+        ):
+            if file:
+                check_replaceable(file, suffix)
+
+    def write(self, rows: Sequence[Mapping[str, Any]], document: "Callable[[Form], Collection]") -> None:
+        from ...reports.page.writing import PAGE, write_page
+        from ...reports.paper import LATEX, MARKDOWN, PAPER
+        from ...reports.spreadsheet import write_csv
+
+        if self.csv:
+            write_csv(self.csv, rows)
+        if self.html:
+            write_page(document(PAGE), self.html)
+        for file, markup in ((self.markdown, MARKDOWN), (self.latex, LATEX)):
+            if file:
+                markup.write(document(PAPER), file)
 
 
 def report(
@@ -22,6 +70,12 @@ def report(
     csv: Annotated[Path | None, Option(metavar="FILE", help="Also write a row for each agent.")] = None,
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Also write the report as one self-contained page.")
+    ] = None,
+    markdown: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the tables for a paper, as Markdown.")
+    ] = None,
+    latex: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write the tables for a paper, as LaTeX.")
     ] = None,
     unanswered: Annotated[
         bool, Option("--unanswered", help="List an exam's unanswered questions instead.")
@@ -40,13 +94,13 @@ def report(
     from ...engine import InputError
     from ...records.collections import all_runs
     from ...reports.across.versus import versus as compare_two
-    from ...reports.page.writing import check_target
     from ...reports.sources import Options
     from ..tables import print_warning
 
     runs, scorecard = all_runs(runs), scorecard or scorecard_file is not None
+    files = _Files(csv, html, markdown, latex)
     if unanswered:
-        if len(runs) > 1 or judge or csv or html or scorecard or versus:
+        if len(runs) > 1 or judge or files.named() or scorecard or versus:
             raise InputError(
                 "--unanswered lists one run's questions. Give it one run, and no other flag but --json."
             )
@@ -60,37 +114,31 @@ def report(
         )
     if judge is not None and versus:
         raise InputError("--versus compares outcomes, and never a judge's opinions. Leave out --judge.")
-    if html:
-        check_target(html)
+    files.check()
     paired = compare_two(runs, *versus) if versus else None
     if len(runs) > 1:
-        warnings = _report_several(runs, paired, csv, html, as_json)
+        warnings = _report_several(runs, paired, files, as_json)
     else:
-        warnings = _report_one(runs[0], Options(judge, scorecard, scorecard_file), paired, csv, html, as_json)
+        warnings = _report_one(runs[0], Options(judge, scorecard, scorecard_file), paired, files, as_json)
     for warning in warnings:
         print_warning(warning)
-    if html:
-        warn(f"Wrote {html}")
+    for file in filter(None, (html, markdown, latex)):
+        warn(f"Wrote {file}")
 
 
 def _report_one(
-    run: Path, options: "Options", paired: "Versus | None", csv: Path | None, html: Path | None, as_json: bool
+    run: Path, options: "Options", paired: "Versus | None", files: _Files, as_json: bool
 ) -> list[str]:
     """Returns the warnings."""
-    from ...reports.page.writing import PAGE, write_page
     from ...reports.reporting import of_run, results_of, run_report
     from ...reports.rows import rows
     from ...reports.section_types import Form
-    from ...reports.spreadsheet import write_csv
     from ..document import print_report
 
     results = results_of(run, options)
     # It is put together before any file is written, so that bad input leaves none behind.
     document = _with(paired, of_run(results, Form(run_name=shell(run))))
-    if csv:
-        write_csv(csv, rows(results.report))
-    if html:
-        write_page(_with(paired, of_run(results, PAGE), first=True), html)
+    files.write(rows(results.report), lambda form: _with(paired, of_run(results, form), first=True))
     if as_json:
         say_json(run_report(results).data() | _keys_of(paired))
     else:
@@ -98,24 +146,17 @@ def _report_one(
     return document.warnings()
 
 
-def _report_several(
-    runs: list[Path], paired: "Versus | None", csv: Path | None, html: Path | None, as_json: bool
-) -> list[str]:
+def _report_several(runs: list[Path], paired: "Versus | None", files: _Files, as_json: bool) -> list[str]:
     """Returns the warnings."""
     from ...reports.medals import medal_table
-    from ...reports.page.writing import PAGE, write_page
     from ...reports.reporting import of_medals
     from ...reports.rows import rows
     from ...reports.section_types import Detail, Form
-    from ...reports.spreadsheet import write_csv
     from ..document import print_report
 
     medals = medal_table(runs)
     document = _with(paired, of_medals(runs, medals, Form(Detail.BRIEF)))
-    if csv:
-        write_csv(csv, rows(medals.games))
-    if html:
-        write_page(_with(paired, of_medals(runs, medals, PAGE), first=True), html)
+    files.write(rows(medals.games), lambda form: _with(paired, of_medals(runs, medals, form), first=True))
     if as_json:
         say_json(medals.data() | _keys_of(paired))
     else:
@@ -149,6 +190,7 @@ COMMANDS: Commands = {
     report: [
         "report runs/first --csv first.csv",
         "report runs/first --html first.html",
+        "report runs/first --markdown first.md --latex first.tex",
         "report runs/first --judge NAME",
         "report runs/mmlu --unanswered",
         "report runs/exam --scorecard-file own.toml",
