@@ -178,7 +178,7 @@ def _any_game(order: Any) -> str:
     """`play "Nf3"` for a choice, and `bid (amount 3), with offer (ask 5)`, whatever the fields mean, for an action."""
     if not isinstance(order, dict):
         # A choice that begins with a word is most often a verb itself, and `play "play 2"` reads badly.
-        return _text("choose" if type(order) is str and re.match("[a-z]{3}", order) else "play")(order)
+        return _text("choose" if type(order) is str and re.match(r"[a-z]{3,}\b", order) else "play")(order)
     fields = dict(_fields(order))
     action = _word(fields.pop("action", None))
     objects = {key: _fields(fields.pop(key)) for key in list(fields) if type(fields[key]) is dict}
