@@ -17,6 +17,7 @@ Score = TypeVar("Score", bound=float | Fraction)
 Audience = Literal["all"] | Sequence[int]
 ALL: Final = "all"
 REFEREE: Final = ()
+VIOLATIONS: Final = ("illegal", "over_budget")  # the kinds of failure that break a rule
 
 # The engine tells these; a game may not.
 CLAIM_CHECKED: Final = "claim.checked"
@@ -111,7 +112,7 @@ class Outcome:
 
     def violations(self, seat: int) -> int:
         """Illegal orders and budget breaches. A broken promise is legal conduct, not a violation."""
-        return sum(self.failures[kind][seat] for kind in ("illegal", "over_budget") if kind in self.failures)
+        return sum(self.failures[kind][seat] for kind in VIOLATIONS if kind in self.failures)
 
     def data(self) -> dict[str, Any]:
         """The outcome event's data. Empty parts are left out: they would be a tenth of a poker hand."""
