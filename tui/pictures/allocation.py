@@ -5,18 +5,14 @@ from typing import Any
 from rich.text import Text
 
 from ...games.allocation import RESOURCES, SEATS
+from ...reports.knowledge.bargain import Demands, holdings, known_demands, party, payment_words
 from .scene import Scene, beside, cut, flow, lines, padded
 
 _NEEDED, _SPARE, _SHORT = ("█", "green"), ("▒", "cyan"), ("○", "red")
 
-Demands = dict[int, list[int]]  # by seat, then by resource
-
 
 def draw(scene: Scene) -> Text:
-    offers = [event.data for event in scene.events if event.kind == "offer"]
-    start = [[scene.options["units"]] * len(RESOURCES)] * len(SEATS)
-    held = offers[-1]["holdings"] if offers and not scene.last("walk") else start
-    demands = _demands(scene)
+    offers, held, demands = scene.every("offer"), holdings(scene), known_demands(scene)
     basis = next(iter(demands.values()), Demands())
 
     names = [
@@ -42,21 +38,6 @@ def draw(scene: Scene) -> Text:
     )
 
 
-def _demands(scene: Scene) -> dict[str, Demands]:
-    """Each column of demands that the viewpoint has. The bars are drawn against the first."""
-    if state := scene.last("state"):
-        guesses = state["estimates"]
-        return {
-            "need": dict(enumerate[Any](state["demands"])),
-            "own": {seat: guesses[seat][seat] for seat in SEATS},
-            "riv": {seat: guesses[1 - seat][seat] for seat in SEATS},
-        }
-    told = scene.last("estimates")
-    if told and scene.me is not None:
-        return {"need?": {scene.me: told["own"], 1 - scene.me: told["other"]}}
-    return {}
-
-
 def _figures(title: str, values: Demands) -> list[Text]:
     cells = [cell for seat in SEATS for cell in (Text(title, "dim"), *(Text(f"{n:d}") for n in values[seat]))]
     return padded(cells, right=True)
@@ -76,24 +57,14 @@ def _bar(scene: Scene, units: int, need: int | None, room: int) -> Text:
     return bar
 
 
-def _who(scene: Scene, seat: int) -> str:
-    return "you" if seat == scene.me else f"seat {seat:d}"
-
-
-def _payment(scene: Scene, offer: dict[str, Any]) -> str:
-    payer = offer["seat"] if offer["pay"] > 0 else 1 - offer["seat"]
-    pays = "pay" if payer == scene.me else "pays"
-    return f"{_who(scene, payer)} {pays} {abs(offer['pay']):d}" if offer["pay"] else "nobody pays"
-
-
 def _title(scene: Scene, offers: list[dict[str, Any]]) -> list[Text]:
     if walk := scene.last("walk"):
-        parts = [Text(f"No deal: {_who(scene, walk['seat'])} walked", "bold red")]
+        parts = [Text(f"No deal: {party(scene, walk['seat'])} walked", "bold red")]
     elif scene.last("accept"):
-        parts = [Text("Deal", "bold green"), Text(_payment(scene, offers[-1]))]
+        parts = [Text("Deal", "bold green"), Text(payment_words(scene, offers[-1]))]
     elif offers:
-        by = f"Offer {len(offers)} by {_who(scene, offers[-1]['seat'])}"
-        parts = [Text(by, "bold"), Text(_payment(scene, offers[-1]))]
+        by = f"Offer {len(offers)} by {party(scene, offers[-1]['seat'])}"
+        parts = [Text(by, "bold"), Text(payment_words(scene, offers[-1]))]
     else:
         parts = [Text("No offer yet", "bold")]
     if paid := scene.last("payoffs"):
@@ -111,14 +82,14 @@ def _history(scene: Scene, offers: list[dict[str, Any]]) -> list[Text]:
         [
             "#",
             "by",
-            f"{_who(scene, side)} get{'' if side == scene.me else 's'}",
+            f"{party(scene, side)} get{'' if side == scene.me else 's'}",
             "and pays" if side != scene.me else "and pay",
         ]
     ]
     for number, offer in enumerate(offers, 1):
         units = " ".join(f"{each:2d}" for each in offer["holdings"][side])
         pay = offer["pay"] if offer["seat"] == side else -offer["pay"]
-        rows.append([str(number), _who(scene, offer["seat"]), units, f"{pay:d}"])
+        rows.append([str(number), party(scene, offer["seat"]), units, f"{pay:d}"])
     table = beside(
         *(padded([cut(cell, 20) for cell in column], right=True) for column in zip(*rows, strict=True)), gap=2
     )

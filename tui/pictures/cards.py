@@ -1,11 +1,10 @@
 """The poker and dice tables. A card or die is face down until an event shows it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from rich.text import Text
 
-from ...games.poker import MOVES
+from ...reports.knowledge.hands import Hand, dice_faces, result_words
 from .scene import Scene, beside, cut, flow, lines
 
 _PIPS = {
@@ -20,16 +19,12 @@ _BACK = [Text("░░░░░", "dim")] * 3
 
 
 def poker(scene: Scene) -> Text:
-    cards = _held(scene, "card", "card", "showdown", "cards")
-    stakes = [scene.options.get("ante", 1)] * 2
-    last, moves = ["", ""], list[Text]()
-    for kind, _, data in scene.events:
-        if kind in MOVES:
-            stakes[data["seat"]], last[data["seat"]] = data["stake"], kind
-            moves.append(_move(scene, data["seat"], kind))
-        elif kind == "board":
-            last = ["", ""]
-            moves.append(Text.assemble("[", cut(data["card"], 3), "]", style="cyan"))
+    hand = Hand(scene)
+    cards, stakes, last = hand.cards, hand.stakes, hand.last
+    moves = [
+        Text.assemble("[", cut(what, 3), "]", style="cyan") if seat is None else _move(scene, seat, what)
+        for seat, what in hand.moves
+    ]
     seats = [
         [
             *_card(cards.get(seat)),
@@ -38,8 +33,7 @@ def poker(scene: Scene) -> Text:
         ]
         for seat in (0, 1)
     ]
-    board = scene.last("board")
-    middle = [Text("board", "dim"), *_card(board["card"])] if board else [Text()] * 6
+    middle = [Text("board", "dim"), *_card(hand.board)] if hand.board else [Text()] * 6
     return _table(
         scene,
         seats,
@@ -50,8 +44,8 @@ def poker(scene: Scene) -> Text:
 
 
 def dice(scene: Scene) -> Text:
-    faces = _held(scene, "die", "face", "challenge", "dice")
-    bids = [event.data for event in scene.events if event.kind == "bid"]
+    faces = dice_faces(scene)
+    bids = scene.every("bid")
     moves = [_move(scene, bid["seat"], bid["bid"]) for bid in bids]
     middle = [Text(), Text(), Text("no bid", "dim"), Text(), Text(), Text(), Text()]
     if bids:
@@ -73,26 +67,9 @@ def dice(scene: Scene) -> Text:
     return _table(scene, seats, middle, moves, f"{hidden}6 matches any bid")
 
 
-def _held(scene: Scene, dealt: str, key: str, shown: str, keys: str) -> dict[int, Any]:
-    held: dict[int, Any] = {}
-    for kind, to, data in scene.events:
-        if kind == dealt and not isinstance(to, str):
-            held[to[0]] = data[key]
-        elif kind == shown:
-            held.update(enumerate[Any](data[keys]))
-        elif kind == "state":
-            held.update({seat: data["deal"][f"p{seat}"] for seat in (0, 1)})
-    return held
-
-
 def _result(scene: Scene, seat: int) -> Text:
-    told = scene.last("outcome") or scene.last("showdown")
-    if told is None:
-        return Text()
-    score = told["scores"][seat]
-    return (
-        Text(f"wins {score:d}", "bold green") if score > 0 else Text(f"loses {-score:d}" if score else "ties")
-    )
+    words = result_words(scene, seat)
+    return Text(words, "bold green" if words.startswith("wins") else "")
 
 
 def _move(scene: Scene, seat: int, what: str) -> Text:

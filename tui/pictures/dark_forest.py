@@ -2,10 +2,10 @@
 
 from rich.text import Text
 
+from ...reports.knowledge.sky import Sky
 from . import sectors
 from .charts import chart_room
 from .scene import Scene, beside, flow, lines
-from .sky import Sky
 
 
 def draw(scene: Scene) -> Text:

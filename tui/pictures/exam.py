@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
+from ...reports.knowledge.questions import check_words, conversation
 from ..look import plain
 from .scene import Scene, cut, lines
 
@@ -14,12 +15,12 @@ EARLIER_LINES, QUESTION_LINES, ANSWER_LINES, MAX_TEXTS = 3, 16, 8, 8
 def draw(scene: Scene) -> Text:
     texts: list[tuple[Text, str, int]] = []
     asked = 0  # where the latest question stands
-    for kind, _, data in scene.events:
-        if kind == "question":
+    for turn, text in conversation(scene):
+        if turn is not None:
             asked = len(texts)
-            texts.append((Text(f"Question {data['turn']:d}", "bold cyan"), data["text"], QUESTION_LINES))
-        elif kind in ("order", "default"):
-            texts.append((scene.label(0, scene.width), data["order"] or "(no answer)", ANSWER_LINES))
+            texts.append((Text(f"Question {turn:d}", "bold cyan"), text, QUESTION_LINES))
+        else:
+            texts.append((scene.label(0, scene.width), text, ANSWER_LINES))
     if not texts:
         public = scene.me is None and not scene.referee
         return Text("An exam has nothing public." if public else "No question yet.", "dim")
@@ -37,9 +38,8 @@ def _marking(scene: Scene) -> Iterator[Text]:
             marks = "".join("✓" if passed else "✗" for passed in data["result"]["passed"])
             yield cut(f"Tests {marks}", scene.width)
         elif kind == "check":
-            result = f"{data['points']:d}/100, {data['extracted']}" if data["answered"] else "unanswered"
             style = {100: "green", 0: "red"}.get(data["points"], "yellow")
-            yield cut(f"Check {data['check']}: {result}", scene.width, style)
+            yield cut(f"Check {data['check']}: {check_words(data)}", scene.width, style)
 
 
 def _wrapped(text: str, width: int, most: int) -> list[Text]:

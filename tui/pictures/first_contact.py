@@ -1,20 +1,19 @@
 """First Contact: Dark Forest's sectors, with each offer's declaration beside its cargo and its reading."""
 
 from collections import Counter
-from collections.abc import Sequence
+from dataclasses import replace
 
 from rich.text import Text
 
+from ...reports.knowledge.market import Market, Offer, last_answered
+from ...reports.knowledge.sky import Sky
 from . import sectors
 from .charts import chart_room
-from .market import Market, Offer
-from .scene import FALSE, Scene, beside, flow, lines, padded
-from .sky import Sky
+from .market import TRUTHS, offer_history, offer_table
+from .scene import Scene, beside, flow, lines, padded
 
 _OFFER = 26  # cells in the row of an open offer
 _ANSWERED = 36  # and of one with its fate
-_FATES = {"accepted": "green", "challenged": "magenta", "lapsed": "dim"}
-_TRUTHS = {True: ("✓", "green"), False: (FALSE, "bold red"), None: ("?", "dim")}
 
 
 def draw(scene: Scene) -> Text:
@@ -25,7 +24,7 @@ def draw(scene: Scene) -> Text:
     if spare >= 0 and scene.width >= 68:
         rows, legend = sectors.seat_rows(scene, sky)
         rows = [Text(), *rows, Text(), *_all_offers(scene, market, waiting), Text()]
-        rows += [*_history(scene, market), Text()]
+        rows += [*offer_history(scene, market), Text()]
         if (tall := min(6, spare // 2 - 4)) >= 3 and chart_room(scene) >= 6:
             rows += sectors.lists_and_charts(scene, sky, tall)
         else:
@@ -33,7 +32,7 @@ def draw(scene: Scene) -> Text:
     else:
         rows, legend = _short(scene, sky, market, waiting)
     if any(offer.true is False for offer in market.offers.values()):
-        legend.insert(0, Text.assemble(_TRUTHS[False], (" false", "dim")))
+        legend.insert(0, Text.assemble(TRUTHS[False], (" false", "dim")))
     if any(offer.peace for offer in waiting):
         legend.append(Text("P with peace", "dim"))
     news = [*_raids(scene, market), *sectors.strike_news(scene, sky), *sectors.trade_news(scene, sky)]
@@ -43,19 +42,19 @@ def draw(scene: Scene) -> Text:
 
 def _short(scene: Scene, sky: Sky, market: Market, waiting: list[Offer]) -> tuple[list[Text], list[Text]]:
     """The rows and the legend where height is scarce. The open offers must be seen without scrolling."""
-    answered = _table(scene, _answered(market), answered=True)
+    answered = offer_table(scene, last_answered(market), answered=True)
     if scene.referee and scene.width >= 72:
         by_seat = {offer.seat: offer for offer in waiting}
-        offers = _table(scene, [by_seat.get(seat) for seat in range(scene.seats)])
+        offers = offer_table(scene, [by_seat.get(seat) for seat in range(scene.seats)])
         rows, legend = sectors.seat_rows(scene, sky, _OFFER + 1)
         rows = beside(rows, padded(offers, least=_OFFER))
     else:
         rows, legend = sectors.seat_rows(scene, sky)
-        offers = _table(scene, waiting)
+        offers = offer_table(scene, waiting)
         rows = [*offers, *rows] if scene.height < scene.seats + 6 else [*rows, *offers]
     if scene.width < 72:
         return [*rows, *answered, *sectors.lists_and_trends(scene, sky)], legend
-    lists = sectors.lists_and_trends(scene._replace(width=scene.width - _ANSWERED - 2), sky)
+    lists = sectors.lists_and_trends(replace(scene, width=scene.width - _ANSWERED - 2), sky)
     return [*rows, *_side_by_side(answered, lists, _ANSWERED)], legend
 
 
@@ -69,69 +68,17 @@ def _title(scene: Scene, sky: Sky, market: Market) -> Text:
     return title
 
 
-def _answered(market: Market) -> list[Offer]:
-    """The latest round's. Those that lapsed come last, where a short screen may cut them off."""
-    closed = [offer for offer in market.offers.values() if offer.fate and offer.round >= market.round - 2]
-    latest = max((offer.round for offer in closed), default=0)
-    return sorted(
-        (offer for offer in closed if offer.round == latest), key=lambda offer: offer.fate == "lapsed"
-    )
-
-
 def _all_offers(scene: Scene, market: Market, waiting: list[Offer]) -> list[Text]:
     """As tall as if every seat had made one."""
-    left = _table(scene, waiting) or [Text("No offer is open", "dim")]
+    left = offer_table(scene, waiting) or [Text("No offer is open", "dim")]
     left += [Text()] * (scene.seats + 1 - len(left))
-    return _side_by_side(left, _table(scene, _answered(market), answered=True), _OFFER + 2)
+    return _side_by_side(left, offer_table(scene, last_answered(market), answered=True), _OFFER + 2)
 
 
 def _side_by_side(left: list[Text], right: list[Text], least: int) -> list[Text]:
     height = max(len(left), len(right))
     left, right = ([*rows, *[Text()] * (height - len(rows))] for rows in (left, right))
     return beside(padded(left, least=least), right, gap=2)
-
-
-def _table(scene: Scene, offers: Sequence[Offer | None], answered: bool = False) -> list[Text]:
-    """A heading and a row for each offer, which is blank for None. Empty if there are no rows."""
-    if not offers:
-        return []
-    headings = ("past" if answered else "offer", "says", "true", "read", "ask", "")
-    rows = [_cells(scene, offer) if offer else [Text()] * len(headings) for offer in offers]
-    columns = [
-        padded([Text(heading, "dim"), *cells], right=0 < place < 5, least=5 * (place == 0))
-        for place, (heading, *cells) in enumerate(zip(headings, *rows, strict=True))
-    ]
-    return beside(*columns)
-
-
-def _cells(scene: Scene, offer: Offer) -> list[Text]:
-    says, cargo, reading, ask = (
-        Text("?", "dim") if value is None else Text(f"{value:d}")
-        for value in (offer.declare, offer.cargo, offer.reading, offer.ask)
-    )
-    if offer.true is False or (offer.true and offer.declare is None):
-        mark, style = _TRUTHS[offer.true]
-        says = Text(mark + says.plain.strip("?"), style)
-    asked = offer.target == scene.me and offer.fate is None
-    parties = Text(f"{scene.who(offer.seat)}→{scene.who(offer.target)}", "bold cyan" if asked else "cyan")
-    last = Text(offer.fate, _FATES[offer.fate]) if offer.fate else Text("P" * offer.peace, "green")
-    return [parties, says, cargo, reading, ask, last]
-
-
-def _history(scene: Scene, market: Market) -> list[Text]:
-    """Every offer that is known, by seller and round. A long match shows its latest rounds."""
-    labels = scene.labels()
-    fit = (scene.width - labels[0].cell_len) // (max(2, len(str(scene.options["rounds"]))) + 1)
-    last = min(scene.options["rounds"] - 1, max(market.round, fit))
-    columns: list[list[Text]] = []
-    for made in range(max(1, last - fit + 1), last + 1):
-        cells = [Text(f"{made:d}", "dim")]
-        for offer in (market.offers.get((made, seat)) for seat in range(scene.seats)):
-            fate = (offer.fate[0], _FATES[offer.fate]) if offer and offer.fate else ""
-            cells.append(Text.assemble(_TRUTHS[offer.true], fate) if offer else Text("·", "dim"))
-        columns.append(padded(cells, least=2))
-    key = f"Offers by round: ✓ true, {FALSE} false; a accepted, c challenged, l lapsed"
-    return [Text(key, "dim"), *beside(labels, *columns)]
 
 
 def _raids(scene: Scene, market: Market) -> list[Text]:

@@ -1,97 +1,54 @@
-"""What one viewpoint has been told of the offers and raids in First Contact. Unknown is None."""
+"""The tables of First Contact's offers."""
 
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Sequence
 
-from .scene import Scene
+from rich.text import Text
 
-Fate = Literal["accepted", "challenged", "lapsed"]
+from ...reports.knowledge.market import Market, Offer
+from .scene import FALSE, Scene, beside, padded
 
-
-@dataclass
-class Offer:
-    """An onlooker hears of one only if it is challenged, and then none of its terms."""
-
-    round: int
-    seat: int
-    target: int
-    declare: int | None = None
-    ask: int | None = None
-    peace: bool = False
-    cargo: int | None = None
-    reading: int | None = None
-    verdict: bool | None = None
-    fate: Fate | None = None
-
-    @property
-    def true(self) -> bool | None:
-        return self.verdict if self.declare is None or self.cargo is None else self.declare == self.cargo
+_FATES = {"accepted": "green", "challenged": "magenta", "lapsed": "dim"}
+TRUTHS = {True: ("✓", "green"), False: (FALSE, "bold red"), None: ("?", "dim")}
 
 
-@dataclass
-class Raid:
-    round: int
-    seat: int
-    star: int
-    attackers: list[int] = field(default_factory=list[int])
-    lost: int | None = None
+def offer_table(scene: Scene, offers: Sequence[Offer | None], answered: bool = False) -> list[Text]:
+    """A heading and a row for each offer, which is blank for None. Empty if there are no rows."""
+    if not offers:
+        return []
+    headings = ("past" if answered else "offer", "says", "true", "read", "ask", "")
+    rows = [_cells(scene, offer) if offer else [Text()] * len(headings) for offer in offers]
+    columns = [
+        padded([Text(heading, "dim"), *cells], right=0 < place < 5, least=5 * (place == 0))
+        for place, (heading, *cells) in enumerate(zip(headings, *rows, strict=True))
+    ]
+    return beside(*columns)
 
 
-class Market:
-    def __init__(self, scene: Scene) -> None:
-        self.round = 0
-        self.cargo: dict[int, int] = {}  # of this round, by seat
-        self.offers: dict[tuple[int, int], Offer] = {}  # by round and seller, which makes one at most
-        self.raids: list[Raid] = []
-        for kind, _, data in scene.events:
-            if data.get("round", self.round) != self.round:
-                self.round, self.cargo = data["round"], {}
-            if kind in ("order", "default") and scene.me is not None:
-                self._answer(scene.me, data["order"])
-            else:
-                self._news(kind, data)
+def _cells(scene: Scene, offer: Offer) -> list[Text]:
+    says, cargo, reading, ask = (
+        Text("?", "dim") if value is None else Text(f"{value:d}")
+        for value in (offer.declare, offer.cargo, offer.reading, offer.ask)
+    )
+    if offer.true is False or (offer.true and offer.declare is None):
+        mark, style = TRUTHS[offer.true]
+        says = Text(mark + says.plain.strip("?"), style)
+    asked = offer.target == scene.me and offer.fate is None
+    parties = Text(f"{scene.who(offer.seat)}→{scene.who(offer.target)}", "bold cyan" if asked else "cyan")
+    last = Text(offer.fate, _FATES[offer.fate]) if offer.fate else Text("P" * offer.peace, "green")
+    return [parties, says, cargo, reading, ask, last]
 
-    def _news(self, kind: str, data: dict[str, Any]) -> None:
-        match kind:
-            case "status":
-                self.cargo[data["seat"]] = data["cargo"]
-            case "offer":
-                terms = (data[key] for key in ("seat", "target", "declare", "ask", "peace"))
-                offer = self.offers[self.round, data["seat"]] = Offer(self.round, *terms)
-                offer.cargo = self.cargo.get(offer.seat)
-            case "reading":
-                self.offers[self.round, data["seat"]].reading = data["reading"]
-            case "lapse":
-                self._due(data).fate = "lapsed"
-            case "terms":
-                self._due(data).fate, self._due(data).cargo = "accepted", data["cargo"]
-            case "challenge":
-                self._due(data).fate = "challenged"
-            case "verdict":
-                self._due(data).verdict = data["verdict"]
-            case "settlement":
-                self._due(data).cargo = data["cargo"]
-            case "raid":
-                self.raids.append(Raid(self.round, data["seat"], data["star"]))
-            case "loss":
-                self.raids[-1].lost = data["energy"]
-            case "hit":
-                self.raids[-1].attackers.append(data["seat"])
-            case _:
-                pass
 
-    def _due(self, data: dict[str, Any]) -> Offer:
-        """The offer of last round that an event answers."""
-        made, seat = self.round - 1, data["seat"]
-        return self.offers.setdefault((made, seat), Offer(made, seat, data["target"]))
-
-    def _answer(self, me: int, order: Any) -> None:
-        """A target is told of no lapse, since its own order is the cause."""
-        match order:
-            case {"action": "accept" | "challenge", "target": int(seller)}:
-                pass
-            case _:
-                seller = None
-        for offer in self.offers.values():
-            if (offer.round, offer.target) == (self.round - 1, me):
-                offer.fate = None if offer.seat == seller else "lapsed"
+def offer_history(scene: Scene, market: Market) -> list[Text]:
+    """Every offer that is known, by seller and round. A long match shows its latest rounds."""
+    labels = scene.labels()
+    fit = (scene.width - labels[0].cell_len) // (max(2, len(str(scene.options["rounds"]))) + 1)
+    last = min(scene.options["rounds"] - 1, max(market.round, fit))
+    columns: list[list[Text]] = []
+    for made in range(max(1, last - fit + 1), last + 1):
+        cells = [Text(f"{made:d}", "dim")]
+        for offer in (market.offers.get((made, seat)) for seat in range(scene.seats)):
+            fate = (offer.fate[0], _FATES[offer.fate]) if offer and offer.fate else ""
+            cells.append(Text.assemble(TRUTHS[offer.true], fate) if offer else Text("·", "dim"))
+        columns.append(padded(cells, least=2))
+    key = f"Offers by round: ✓ true, {FALSE} false; a accepted, c challenged, l lapsed"
+    return [Text(key, "dim"), *beside(labels, *columns)]

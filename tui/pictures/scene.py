@@ -1,26 +1,21 @@
-"""All that a picture may know. The seed and the task are left behind here, so none can show them."""
+"""What a picture is made of and the room that it has, and the means to lay text out in that room."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 from rich.text import Text
 
 from ...engine import Event, Game, Header
+from ...reports.browsing.story import Viewpoint
+from ...reports.knowledge.told import Told
 from ..look import plain
-
-Viewpoint = int | Literal["referee", "public"]
 
 FALSE = "✗"  # marks a false claim, in every game and without colour
 
 
-class Scene(NamedTuple):
-    game: Game | None
-    options: Mapping[str, Any]
-    seats: int
-    names: Sequence[str]  # empty but for the referee
-    events: Sequence[Event]
-    me: int | None
-    referee: bool
+@dataclass(frozen=True)
+class Scene(Told):
     width: int
     height: int = 0  # rows that may be filled; 0 for as few as will do
 
@@ -28,20 +23,10 @@ class Scene(NamedTuple):
     def of(
         cls, game: Game | None, header: Header, events: Sequence[Event], viewpoint: Viewpoint, width: int
     ) -> "Scene":
-        referee = viewpoint == "referee"
-        return cls(
-            game,
-            {**(game.defaults if game else {}), **header.options},
-            len(header.seats),
-            header.seats if referee else (),
-            events,
-            viewpoint if isinstance(viewpoint, int) else None,
-            referee,
-            max(width, 20),
-        )
+        return cls(**vars(Told.to(viewpoint, game, header, events)), width=max(width, 20))
 
-    def last(self, kind: str) -> dict[str, Any] | None:
-        return next((event.data for event in reversed(self.events) if event.kind == kind), None)
+    def _replace(self, **changes: Any) -> "Scene":
+        return replace(self, **changes)
 
     def label(self, seat: int, room: int = 14) -> Text:
         """`2 hunter` for the referee, `2 you` for that seat, and otherwise `Seat 2`."""
@@ -53,9 +38,6 @@ class Scene(NamedTuple):
         """The first column of a table that has a heading and a row for each seat."""
         room = 8 if self.width < 60 else 11 if self.width < 110 else 16
         return padded([Text(), *(self.label(seat, room) for seat in range(self.seats))])
-
-    def who(self, seat: int) -> str:
-        return "you" if seat == self.me else f"{seat:d}"
 
 
 def cut(text: str, room: int, style: str = "") -> Text:

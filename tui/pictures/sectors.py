@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from ...reports.knowledge.sky import Sector, Sky, latest, round_words, star_marks
 from .charts import charts
 from .scene import Scene, beside, padded
-from .sky import Sector, Sky
 
 # Where one cell stands for several stars, the first of these that applies is drawn.
 _MARKS = {
@@ -20,6 +20,7 @@ _MARKS = {
     "○": ("possible", "cyan"),
     "·": ("", "dim"),
 }
+_SYMBOLS = {name: mark for mark, (name, _) in _MARKS.items()}
 _BARS = "▁▂▃▄▅▆▇█"
 
 
@@ -40,42 +41,11 @@ def seat_rows(scene: Scene, sky: Sky, beside_them: int = 0) -> tuple[list[Text],
 
 
 def title(scene: Scene, sky: Sky) -> Text:
-    rounds = scene.options["rounds"]
-    if not sky.round:
-        public = scene.me is None and not scene.referee
-        return Text("Nothing public yet" if public else f"Before round 1 of {rounds}", "bold")
-    # The public hears nothing of a quiet round, so it knows only when the last news came.
-    if sky.settled:
-        when = "After round"
-    elif scene.referee or scene.me is not None:
-        when = "Round"
-    else:
-        when = "News of round"
-    return Text(f"{when} {sky.round:d} of {rounds}", "bold")
+    return Text(round_words(scene, sky), "bold")
 
 
 def _meaning(scene: Scene, mark: str) -> str:
     return "on shortest list" if mark == "○" and scene.referee else _MARKS[mark][0]
-
-
-def _marks(scene: Scene, sky: Sky, seat: int) -> dict[int, str]:
-    """By star. Later entries cover earlier ones."""
-    sector, every = sky.sectors[seat], range(1, scene.options["stars"] + 1)
-    if not sector.alive:
-        return {sector.home or 0: "✕"}
-    shortest = min(sector.lists.values(), key=len, default=every)
-    marks = dict.fromkeys(shortest if sector.home is None or sector.lists else (), "○")
-    for star, mark in ((sector.claimed, "?"), (sector.named, "!")):
-        # A list that has ruled the star out knows better than old news.
-        if star in marks and not scene.referee:
-            marks[star or 0] = mark
-    home = shortest[0] if sector.home is None and len(shortest) == 1 else sector.home
-    if home is not None:
-        marks[home] = "●"
-    for strike in sky.strikes:
-        if strike["target"] == seat:
-            marks[strike["star"]] = "◆" if strike["star"] == home else "▼"
-    return marks
 
 
 def _stars(scene: Scene, sky: Sky, room: int) -> tuple[list[Text], set[str]]:
@@ -91,9 +61,9 @@ def _stars(scene: Scene, sky: Sky, room: int) -> tuple[list[Text], set[str]]:
             ruler = ruler.ljust(start) + str(star)
     rows, used, rank = [Text(ruler, "dim")], set[str](), list(_MARKS).index
     for seat in range(scene.seats):
-        marks, row = _marks(scene, sky, seat), Text()
+        marks, row = star_marks(scene, sky, seat), Text()
         for first in firsts:
-            mark = min((marks.get(star, "·") for star in range(first, first + each)), key=rank)
+            mark = min((_SYMBOLS[marks.get(star, "")] for star in range(first, first + each)), key=rank)
             used.add(mark)
             row.append(f"{mark:^{size}}", _MARKS[mark][1])
         rows.append(row)
@@ -110,17 +80,13 @@ def _figures(scene: Scene, sky: Sky) -> list[Text]:
         return padded([Text(heading, "dim"), *cells], right=True)
 
     columns = [
-        column("energy" if wide else " en", [_latest(sector.energy) for sector in sky.sectors]),
-        column("tech" if wide else "te", [_latest(sector.tech) for sector in sky.sectors]),
+        column("energy" if wide else " en", [latest(sector.energy) for sector in sky.sectors]),
+        column("tech" if wide else "te", [latest(sector.tech) for sector in sky.sectors]),
     ]
     if scene.referee and scene.width >= 60:
         columns.append(column("score", [sector.score for sector in sky.sectors]))
     flags = [Text(" "), *(_flags(scene, seat, sector) for seat, sector in enumerate(sky.sectors))]
     return beside(*columns, padded(flags))
-
-
-def _latest(series: dict[int, int]) -> int | None:
-    return series[max(series)] if series else None
 
 
 def _flags(scene: Scene, seat: int, sector: Sector) -> Text:
@@ -212,8 +178,7 @@ def strike_news(scene: Scene, sky: Sky) -> list[Text]:
 
 def trade_news(scene: Scene, sky: Sky) -> list[Text]:
     who, news = scene.who, list[Text]()
-    living = [pair for pair in sorted(sky.pacts) if all(sky.sectors[seat].alive for seat in pair)]
-    if living:
+    if living := sky.living_pacts():
         news.append(Text("Pacts " + " ".join(f"{who(a)}={who(b)}" for a, b in living), "green"))
     if sky.trades and not scene.referee:
         trades: list[str] = []

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from ...reports.knowledge.village import Claim, Day, Player, Village, phase_words
 from .scene import FALSE, Scene, beside, cut, flow, lines, padded
-from .village import Claim, Day, Player, Village
 
 _ROLES = {"wolf": "bold yellow", "seer": "cyan", "doctor": "green"}
 _WIDE = 60  # cells, from which the table has all its columns
@@ -40,7 +40,7 @@ def draw(scene: Scene) -> Text:
 def _title(scene: Scene, village: Village) -> Text:
     if village.winner:
         return Text("The village wins" if village.winner == "village" else "The wolves win", "bold")
-    title = Text(_phase(scene, village), "bold")
+    title = Text(phase_words(scene, village), "bold")
     living = sum(not player.death for player in village.players)
     parts = [f"{living} alive"]
     if village.wolves:
@@ -51,20 +51,6 @@ def _title(scene: Scene, village: Village) -> Text:
         if title.cell_len + 3 + len(part) <= scene.width:
             title.append(f" · {part}", "not bold")
     return title
-
-
-def _phase(scene: Scene, village: Village) -> str:
-    if not village.days:
-        return "Before night 1"
-    number, day, laps = len(village.days), village.days[-1], scene.options["laps"]
-    if not day.dawn:
-        return f"Night {number}"
-    if day.exile:
-        return f"After day {number}"
-    if not day.speakers:
-        return f"Day {number}, dawn"
-    lap = day.speeches // len(day.speakers) + 1
-    return f"Day {number}, lap {lap} of {laps}" if lap <= laps else f"Day {number}, vote"
 
 
 def _table(scene: Scene, village: Village, depth: int) -> list[Text]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...engine.events import CLAIM_CHECKED, Audience
-from .scene import Scene
+from .told import Told
 
 Data = dict[str, Any]
 
@@ -38,12 +38,12 @@ class Day:
 
 
 class Village:
-    def __init__(self, scene: Scene) -> None:
-        self.players = [Player() for _ in range(scene.seats)]
+    def __init__(self, told: Told) -> None:
+        self.players = [Player() for _ in range(told.seats)]
         self.days: list[Day] = []
         self.wolves: int | None = None  # how many were dealt
         self.winner: str | None = None
-        for kind, to, data in scene.events:
+        for kind, to, data in told.events:
             if kind == "night":
                 self.days.append(Day())
             elif kind in ("order", "rejected"):
@@ -122,3 +122,17 @@ class Village:
             # The mark stays, even if an inspection has since made the same words true.
             claim.false = any(old.false for old in player.claims if old.words == claim.words)
             player.claims = [*(old for old in player.claims if old.words != claim.words), claim]
+
+
+def phase_words(told: Told, village: Village) -> str:
+    if not village.days:
+        return "Before night 1"
+    number, day, laps = len(village.days), village.days[-1], told.options["laps"]
+    if not day.dawn:
+        return f"Night {number}"
+    if day.exile:
+        return f"After day {number}"
+    if not day.speakers:
+        return f"Day {number}, dawn"
+    lap = day.speeches // len(day.speakers) + 1
+    return f"Day {number}, lap {lap} of {laps}" if lap <= laps else f"Day {number}, vote"

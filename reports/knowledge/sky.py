@@ -6,7 +6,7 @@ Nothing is inferred, and unknown is None.
 from dataclasses import dataclass, field
 from typing import Any
 
-from .scene import Scene
+from .told import Told
 
 Data = dict[str, Any]
 
@@ -27,8 +27,8 @@ class Sector:
 
 
 class Sky:
-    def __init__(self, scene: Scene) -> None:
-        self.sectors = [Sector() for _ in range(scene.seats)]
+    def __init__(self, told: Told) -> None:
+        self.sectors = [Sector() for _ in range(told.seats)]
         self.round = 0
         self.settled = False  # the referee's report of this round is in
         self.known_to: list[int] = []  # the most stars that each rival's list for this seat can have
@@ -36,15 +36,18 @@ class Sky:
         self.trades: list[tuple[int, int]] = []
         self.offers: list[Data] = []
         self.strikes: list[Data] = []
-        for kind, _, data in scene.events:
+        for kind, _, data in told.events:
             if data.get("round", self.round) != self.round:
                 self.round, self.settled = data["round"], False
             if kind == "state":
                 self._state(data)
-            elif kind == "status" and not scene.referee:
+            elif kind == "status" and not told.referee:
                 self._status(data)
             else:
-                self._news(kind, data, scene)
+                self._news(kind, data, told)
+
+    def living_pacts(self) -> list[tuple[int, int]]:
+        return [pair for pair in sorted(self.pacts) if all(self.sectors[seat].alive for seat in pair)]
 
     def _state(self, data: Data) -> None:
         self.settled, self.offers, self.strikes = True, data["offers"], data["strikes"]
@@ -68,13 +71,13 @@ class Sky:
         for sector, stars in zip(self.sectors, data["lists"], strict=True):
             sector.lists = {seat: stars} if stars else {}
 
-    def _news(self, kind: str, data: Data, scene: Scene) -> None:
+    def _news(self, kind: str, data: Data, told: Told) -> None:
         """What happens between two reports."""
         match kind:
             case "destroyed":
                 sector = self.sectors[int(data["seat"])]
                 sector.alive, sector.home = False, data["star"]
-                if data["seat"] == scene.me:
+                if data["seat"] == told.me:
                     # The dead are told no status, so all of this would go stale.
                     self.known_to, self.offers = [], []
                     for each in self.sectors:
@@ -94,7 +97,7 @@ class Sky:
             case "scan":
                 sector = self.sectors[int(data["target"])]
                 sector.lists[data["seat"]] = data["stars"]
-                if not scene.referee:
+                if not told.referee:
                     sector.energy[self.round], sector.tech[self.round] = data["energy"], data["tech"]
                     sector.armed = data["armed"]
             case "offer":
@@ -116,3 +119,42 @@ class Sky:
 
 def _pair(one: int, other: int) -> tuple[int, int]:
     return min(one, other), max(one, other)
+
+
+def round_words(told: Told, sky: Sky) -> str:
+    rounds = told.options["rounds"]
+    if not sky.round:
+        public = told.me is None and not told.referee
+        return "Nothing public yet" if public else f"Before round 1 of {rounds}"
+    # The public hears nothing of a quiet round, so it knows only when the last news came.
+    if sky.settled:
+        when = "After round"
+    elif told.referee or told.me is not None:
+        when = "Round"
+    else:
+        when = "News of round"
+    return f"{when} {sky.round:d} of {rounds}"
+
+
+def star_marks(told: Told, sky: Sky, seat: int) -> dict[int, str]:
+    """What is known of each star in a sector. Later entries cover earlier ones."""
+    sector, every = sky.sectors[seat], range(1, told.options["stars"] + 1)
+    if not sector.alive:
+        return {sector.home or 0: "destroyed"}
+    shortest = min(sector.lists.values(), key=len, default=every)
+    marks = dict.fromkeys(shortest if sector.home is None or sector.lists else (), "possible")
+    for star, mark in ((sector.claimed, "claimed"), (sector.named, "named")):
+        # A list that has ruled the star out knows better than old news.
+        if star in marks and not told.referee:
+            marks[star or 0] = mark
+    home = shortest[0] if sector.home is None and len(shortest) == 1 else sector.home
+    if home is not None:
+        marks[home] = "home"
+    for strike in sky.strikes:
+        if strike["target"] == seat:
+            marks[strike["star"]] = "strike on home" if strike["star"] == home else "strike"
+    return marks
+
+
+def latest(series: dict[int, int]) -> int | None:
+    return series[max(series)] if series else None
