@@ -6,7 +6,7 @@ from pathlib import Path
 from ...engine import Answer, InputError
 from ...inputs.import_cells import ImportCells, checked_name
 from ...judges.judgment import JudgmentFields, Winner
-from .source import Question, Source, Verdict, won_by
+from .source import Question, Source, Verdict, replied, won_by
 
 
 def read(source: Source, path: Path) -> None:
@@ -56,7 +56,7 @@ def _read_annotation(source: Source, row: ImportCells, question: Question) -> No
     # An annotation names only its configuration, whose model has changed from release to release.
     judge = source.judge(row.place, name, "pair", measures, model=name)
     chance = _chance(row)
-    fields: JudgmentFields = {"raw": _raw(row), "seconds": row.number("time_per_example")}
+    fields: JudgmentFields = {**_reply(row), "seconds": row.number("time_per_example")}
     fields |= won_by(_winner(chance))
     # AlpacaEval shuffles each pair, and does not save which came first.
     source.add(judge, Verdict(row.place, question, models, fields, chance=chance, against_baseline=True))
@@ -81,11 +81,12 @@ def _chance(row: ImportCells) -> float | None:
     return (preference or 1.5) - 1
 
 
-def _raw(row: ImportCells) -> str | None:
+def _reply(row: ImportCells) -> JudgmentFields:
     value = row.get("raw_completion")
-    if isinstance(value, list | dict):
-        try:
-            row = ImportCells(row.place, {"raw_completion": json.dumps(value)})
-        except RecursionError:
-            raise row.error("raw_completion is nested too deeply. Remove it.") from None
-    return row.text("raw_completion") or None
+    if not isinstance(value, list | dict):
+        return replied(row.text("raw_completion"))
+    # Log-probabilities or a function call, which are no prose to quote.
+    try:
+        return {"raw": ImportCells(row.place, {"raw_completion": json.dumps(value)}).text("raw_completion")}
+    except RecursionError:
+        raise row.error("raw_completion is nested too deeply. Remove it.") from None

@@ -8,7 +8,7 @@ from ...inputs.nested import at_path
 from ...inputs.winners import UNNAMED_BASELINE, game_winner
 from ...judges.judgment import JudgmentFields
 from .messages import fields_of, listed, prompt_of, text_of
-from .source import ERROR, Question, Source, Verdict, failed, won_by
+from .source import ERROR, Question, Source, Verdict, failed, replied, won_by
 
 _ID = {"uid": ["question_id"]}
 _NO_TEXT = "(the prompt was not saved)"
@@ -113,7 +113,7 @@ def _games(source: Source, row: ImportCells) -> None:
     for first, game in enumerate(games):
         judgment = game.get("judgment")
         raw = text_of(row, fields_of(judgment).get("answer", judgment))
-        fields: JudgmentFields = {"raw": raw or None, "prompt": prompts[first] or None}
+        fields: JudgmentFields = {**replied(raw), "prompt": prompts[first] or None}
         winner = game_winner(game.get("score"), first)
         if not game or (winner is None and ERROR in raw):
             fields |= failed("judge_error")

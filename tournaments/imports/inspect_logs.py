@@ -91,10 +91,14 @@ def _read_sample(source: Source, header: dict[str, Any], row: ImportCells) -> No
     question.usage[model] = [_usage(row, model)]
     for scorer, score in scores.items():
         value, said = fields_of(score).get("value"), fields_of(score).get("answer")
+        # Only a model grader explains its mark. The other scorers put the answer itself in that field.
+        is_graded = at_path(fields_of(score), "metadata.grading") is not None
+        grading = text_of(row, str(fields_of(score).get("explanation") or "")) if is_graded else ""
         parts = {f"{scorer}/{key}": each for key, each in fields_of(value).items()} or {scorer: value}
         for name, each in parts.items():
             judge = checked_name(f"inspect/{name}", row.place)
-            source.mark(row.place, judge, question, model, _score(row, each), text_of(row, str(said or "")))
+            read = text_of(row, str(said or ""))
+            source.mark(row.place, judge, question, model, _score(row, each), read, grading=grading)
 
 
 def _question(source: Source, row: ImportCells, task: str, scorers: list[str]) -> Question:

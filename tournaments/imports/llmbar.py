@@ -7,7 +7,7 @@ from pathlib import Path
 from ...engine import Answer, InputError
 from ...inputs.import_cells import ImportCells, checked_name
 from ...judges.judgment import JudgmentFields, Winner
-from .source import Question, Source, Verdict, scored, won_by
+from .source import Question, Source, Verdict, replied, scored, won_by
 
 # The data set does not say who wrote an output.
 _MODELS = ("output_1", "output_2")
@@ -73,14 +73,17 @@ def _verdicts(row: ImportCells, question: Question) -> Iterator[Verdict]:
         for number, model in enumerate(_MODELS, 1):
             raw = _completion(final, f"score_{number}")
             score = float(raw) if re.fullmatch(r"\s*-?[0-9]{1,9}\s*", raw) else None
-            yield Verdict(row.place, question, (model,), {**fields, "raw": raw, **scored(score)})
+            yield Verdict(row.place, question, (model,), {**fields, **replied(raw), **scored(score)})
         return
     for name, first in _ORDERS.items():
         call = final.inner(name)
         winner = call.text("winner")
         if winner and winner not in _WINNERS:
             raise row.error(f"the winner {winner[:60]!r} is neither 1 nor 2.")
-        said: JudgmentFields = {"raw": _completion(call, "completion"), "prompt": call.text("prompt") or None}
+        said: JudgmentFields = {
+            **replied(_completion(call, "completion")),
+            "prompt": call.text("prompt") or None,
+        }
         # The saved winner is already unswapped.
         verdict: JudgmentFields = {**fields, **said, **won_by(_WINNERS.get(winner))}
         yield Verdict(row.place, question, _MODELS, verdict, shown_first=first)

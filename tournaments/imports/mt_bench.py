@@ -6,7 +6,7 @@ from pathlib import Path
 from ...engine import Answer, InputError
 from ...inputs.import_cells import ImportCells, checked_name
 from ...judges.judgment import JudgmentFields, Winner
-from .source import ERROR, Question, Source, Verdict, failed, scored, won_by
+from .source import ERROR, Question, Source, Verdict, failed, replied, scored, won_by
 
 # In both games, these name the row's models and not the positions.
 _WINNERS: dict[str, Winner | None] = {"model_1": 0, "model_2": 1, "tie": "tie", "error": None}
@@ -75,7 +75,7 @@ def _read_judgment(source: Source, row: ImportCells) -> None:
     for prefix, first in orders:
         raw = row.text(f"{prefix}judgment")
         fields: JudgmentFields = {
-            "raw": raw or None,
+            **replied(raw),
             "prompt": row.text(f"{prefix}user_prompt") or None,
             "time": _time(row),
         }

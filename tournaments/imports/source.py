@@ -11,6 +11,7 @@ from blake3 import blake3
 
 from ...engine import Answer, InputError
 from ...games.exam.shapes import Check, Task
+from ...games.exam.v1.words import visible
 from ...inputs.cells import RowPlace
 from ...inputs.import_cells import ImportCells
 from ...inputs.tables import read_table
@@ -20,6 +21,7 @@ from ...judges.reading import unparsed
 from ...providers.call_records import ImportedUsage
 
 MAX_JUDGES = 200
+_BARE_VERDICT = 4  # words, as in "Output (a) is better."
 
 # What FastChat, and the scripts that were copied from it, save in place of a reply that never came.
 ERROR = "$ERROR$"
@@ -70,6 +72,12 @@ class Verdict(NamedTuple):
 class Verdicts:
     info: JudgeInfo
     by_case: dict[tuple[Any, ...], Verdict] = field(default_factory=dict[tuple[Any, ...], Verdict])
+
+
+def replied(raw: str | None) -> JudgmentFields:
+    """A judge's reply in prose. It is also the rationale, without its thinking, unless it is a bare verdict."""
+    said = visible(raw or "")
+    return {"raw": raw or None, "rationale": said if len(said.split()) > _BARE_VERDICT else None}
 
 
 def won_by(winner: Winner | None) -> JudgmentFields:
@@ -196,15 +204,16 @@ class Source:
         score: float | None,
         said: str = "",
         turn: int | None = None,
+        grading: str = "",
     ) -> None:
-        """The source's own mark for an answer, with what it took the answer to be."""
+        """The source's own mark for an answer, with what it took the answer to be and any grader's reply."""
         judge = self.judge(
             place, name, "score", "The mark that the answer had where it was saved.", scale=[0, 1]
         )
         if not 0 <= (score or 0) <= 1:
             # Only a judge with that scale is set against our checks, as saying right or wrong.
             judge.info = judge.info.model_copy(update={"scale": None})
-        fields: JudgmentFields = {"raw": said or None}
+        fields: JudgmentFields = {**replied(grading), "raw": said or None}
         self.add(judge, Verdict(place, question, (model,), fields | scored(score), turn), last_counts=True)
 
     def labels(self, place: RowPlace, mode: Mode) -> Verdicts:
