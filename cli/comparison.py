@@ -13,6 +13,7 @@ from .disagreement import (
     few,
     more,
     print_conclusions,
+    print_failures,
     print_rankings,
     print_reversals,
     prose,
@@ -32,8 +33,7 @@ def print_comparison(found: Comparison) -> None:
     shared = count(found.shared_items, "item")
     if len(found.judges) > 1:
         shared += " in common"
-    ranked = f" Rankings use {found.ranked_items:,}." if found.ranked_items != found.shared_items else ""
-    prose(f"{found.game}: {who}, {shared} (pairs of seats).{ranked}")
+    prose(f"{found.game}: {who}, {shared} (pairs of seats).{_ranked_on(found)}")
     for note in found.notes:
         prose(note)
     _print_marks(found)
@@ -59,6 +59,15 @@ def print_comparison(found: Comparison) -> None:
     for measures, names in list(alike.items())[:SHOWN]:
         prose(f"{few(names)}: {measures}", 2, lines=4)
     more(len(alike))
+
+
+def _ranked_on(found: Comparison) -> str:
+    if found.ranked_items == found.shared_items:
+        return ""
+    sharing = [judge.name for judge in found.judges if judge.on_ranked_items]
+    if len(sharing) == 1:
+        return f" {sharing[0]} is ranked on its own {found.ranked_items:,}."
+    return f" Rankings use the {found.ranked_items:,} that these share: {few(sharing)}."
 
 
 def _print_marks(found: Comparison) -> None:
@@ -164,12 +173,13 @@ def _print_counts(judges: Sequence[JudgeResult]) -> None:
         _table(title, [label_column("Judge"), *figure_columns(*cells)], rows)
 
     columns(
-        "Each judge, on all of its items (seats, if it scores). Faults count verdicts.",
+        "Each judge, on all of its items (seats, if it scores). Order flips count items, and the faults "
+        "after them count verdicts, of which an item has one for each order.",
         {
             "Matches": lambda j: f"{j.matches:,} of {j.of_matches:,}",
             "Items": lambda j: _number(j.items),
             "Consistent": lambda j: _of_both_orders(j.order_consistent, j),
-            "Flips": lambda j: _of_both_orders(j.flips, j),
+            "Order flips": lambda j: _of_both_orders(j.flips, j),
             "Unparsed": lambda j: _number(j.unparsed),
             "Failed": lambda j: _number(j.failed),
             "Too long": lambda j: _number(j.too_long or None),
@@ -265,7 +275,11 @@ def _print_cases(found: Comparison, title: str, by_judge: dict[str, list[str]]) 
         for item in items:
             judges.setdefault(item, []).append(judge)
     if judges:
-        say("", f"{title}: {count(len(judges), 'item')}")
+        # The tables count an item once for each judge that it is listed under.
+        total = sum(map(len, judges.values()))
+        items = count(len(judges), "item")
+        say("", f"{title}: {items if total == len(judges) else f'{total:,} by all judges, on {items}'}")
         for item in sorted(judges, key=lambda item: -len(judges[item]))[:SHOWN]:
             prose(f"{describe(found.cases[item])}; by {few(judges[item], 2)}", 2)
+            print_failures(found.cases[item])
         more(len(judges))

@@ -8,6 +8,7 @@ from ..engine.wording import count, some
 from ..reports.agreement.results import Case, Comparison, Conclusion, JudgePair, Ranking, Reversal, Stance
 from ..reports.document import TableBlock, figure_columns, label_column
 from ..reports.figures import figure, places_for, rank_range
+from ..reports.ratings import Rating
 from .output import say
 from .tables import console, print_columns
 
@@ -90,10 +91,12 @@ def print_conclusions(found: Comparison) -> None:
 
 def _cells(ranking: Ranking, agents: Sequence[str]) -> list[str]:
     places, by_name = places_for([a.rating for a in ranking.agents]), {a.name: a for a in ranking.agents}
-    return [
-        f"{figure(a.rating, a.low, a.high, places)} #{rank_range(a)}" if (a := by_name.get(name)) else "-"
-        for name in agents
-    ]
+
+    def cell(agent: Rating) -> str:
+        rank = f" #{rank_range(agent)}" if ranking.has_ranks else ""
+        return figure(agent.rating, agent.low, agent.high, places) + rank
+
+    return [cell(by_name[name]) if name in by_name else "-" for name in agents]
 
 
 def print_rankings(found: Comparison, controlled: bool = False) -> None:
@@ -126,17 +129,24 @@ def print_rankings(found: Comparison, controlled: bool = False) -> None:
     for name, ranking in rankings.items():
         if ranking.unranked:
             prose(f"Not ranked by {name}: {few(list(ranking.unranked))}.")
+        if not ranking.has_ranks:
+            prose(f"No rank by {name}: {ranking.why_no_ranks}.")
     for why, names in missing.items():
         prose(f"None for {few(names)}: {why}.")
 
 
 def describe(case: Case) -> str:
     a, b = case.subjects
-    names = [s.agent + (f" ({s.failed})" if s.failed else "") for s in case.subjects]
     turn = f", turn {case.turn}" if case.turn else ""
     if a.match == b.match:
-        return f"match {a.match}{turn}, seats {a.seat} and {b.seat}: {names[0]} v {names[1]}"
-    return f"matches {a.match} and {b.match}{turn}: {names[0]} v {names[1]}"
+        return f"match {a.match}{turn}, seats {a.seat} and {b.seat}: {a.agent} v {b.agent}"
+    return f"matches {a.match} and {b.match}{turn}: {a.agent} v {b.agent}"
+
+
+def print_failures(case: Case) -> None:
+    for seat in case.subjects:
+        if seat.failure:
+            prose(seat.failure, 4)
 
 
 def _print_stance(judge: str, stance: Stance, case: Case) -> None:
@@ -154,19 +164,30 @@ def _print_stance(judge: str, stance: Stance, case: Case) -> None:
 
 def print_case(case: Case, judges: Sequence[str]) -> None:
     prose(describe(case), 2)
+    print_failures(case)
     for judge in judges:
         _print_stance(judge, case.judges[judge], case)
 
 
 def _print_reversal(found: Comparison, pair: JudgePair, reversal: Reversal, causes: int) -> None:
     say("")
+    two = {reversal.above, reversal.below}
+    cases = [found.cases[cause.item] for cause in reversal.causes]
+    meetings = [case for case in cases if {seat.agent for seat in case.subjects} == two]
+    if meetings:
+        which = f" Of the {len(meetings):,} between these two that pull that way, the most weighty:"
+    else:
+        which = (
+            f" None that pulls that way is between {reversal.above} and {reversal.below}, so the difference comes "
+            "from how each fares against others. The most weighty:"
+        )
     prose(
         f"{pair.first} puts {reversal.above} above {reversal.below}, and {pair.second} the reverse. Of their "
         f"{count(pair.items, 'shared item')}, {reversal.supporting:,} pull that way and {reversal.opposing:,} "
-        "the other." + (" Most weighty:" if reversal.causes else "")
+        "the other." + (which if cases else "")
     )
-    for cause in reversal.causes[:causes]:
-        print_case(found.cases[cause.item], (pair.first, pair.second))
+    for case in (meetings or cases)[:causes]:
+        print_case(case, (pair.first, pair.second))
 
 
 def print_reversals(found: Comparison, reversals: int = 2, causes: int = 2) -> int:

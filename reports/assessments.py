@@ -27,7 +27,8 @@ class _Judge:
     replies: Replies = field(default_factory=Replies)
     matches: set[tuple[int, int]] = field(default_factory=set[tuple[int, int]])  # by run and match
     items: set[object] = field(default_factory=set[object])  # only where runs are pooled
-    issues: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter[str]))
+    issues: Counter[str] = field(default_factory=Counter[str])
+    issues_of: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter[str]))
     warnings: list[str] = field(default_factory=list[str])
     on_answers: Opinions = field(default_factory=Opinions)
 
@@ -52,8 +53,9 @@ class _Judge:
             kinds = [f"{vote.status}_verdicts" for vote in entry.votes if vote.status != "ok"]
             if len(entry.sides) == 2 and verdicts.preference([entry]) == "flip":
                 kinds.append("order_flips")
+            self.issues.update(kinds)
             for side in entry.sides:
-                self.issues[side.agent].update(kinds)
+                self.issues_of[side.agent].update(kinds)
 
 
 class Assessments:
@@ -63,7 +65,7 @@ class Assessments:
         self, runs: Sequence[SavedRun], repeats: Repeats, chosen: str | None = None, method: Method = CURRENT
     ) -> None:
         self._judges: dict[str, _Judge] = {}
-        self._is_tested = True
+        self._is_tested, self._method = True, method
         for number, run in enumerate(runs):
             sets = sorted(run.judgment_sets(), key=lambda each: each.info.name)
             if chosen is not None:
@@ -95,8 +97,13 @@ class Assessments:
             if agent in ranking.unranked:
                 found[judge] = Opinion(ranking.unranked[agent], None, None, None, None, None)
             elif r := next((each for each in ranking.agents if each.name == agent), None):
-                found[judge] = Opinion(r.rating, r.low, r.high, r.rank, r.best_rank, r.worst_rank)
+                ranks = (r.rank, r.best_rank, r.worst_rank) if self.ranks(judge) else (None, None, None)
+                found[judge] = Opinion(r.rating, r.low, r.high, *ranks)
         return found
+
+    def ranks(self, judge: str) -> bool:
+        ranking = self.rankings[judge]
+        return ranking.has_ranks if self._method.ranks_need_rivals else bool(ranking.agents)
 
     def judged(self) -> dict[str, Judged]:
         found: dict[str, Judged] = {}
@@ -106,9 +113,12 @@ class Assessments:
             found[name] = Judged(len(judge.matches), judge.replies.truncated, others)
         return found
 
-    def issues(self, agent: str) -> Counter[str]:
+    def issues(self) -> Counter[str]:
+        return sum((self._judges[name].issues for name in self.shown), Counter[str]())
+
+    def issues_of(self, agent: str) -> Counter[str]:
         """A verdict on a pair counts for both of its agents."""
-        return sum((self._judges[name].issues[agent] for name in self.shown), Counter[str]())
+        return sum((self._judges[name].issues_of[agent] for name in self.shown), Counter[str]())
 
     def on_answers(self) -> dict[str, Opinions]:
         return {name: self._judges[name].on_answers for name in self.shown}
@@ -127,5 +137,5 @@ class Assessments:
     def notes(self, judge: str) -> list[str]:
         ranking = self.rankings[judge]
         notes = [too_close_note(ranking.too_close, self._is_tested)] if ranking.too_close else []
-        notes += [f"No ranking, since {ranking.why}."] if ranking.why else []
+        notes += [] if ranking.has_ranks else [f"No ranking, since {ranking.why_no_ranks}."]
         return [f"{judge}: {note}" for note in notes + ranking.notes]

@@ -3,7 +3,7 @@
 Only `Subject.name` is text from the tasks, which may be private.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -101,6 +101,7 @@ class Subject:
     name: str
     questions: int
     accuracy: dict[str, Estimate]  # by agent
+    unanswered: dict[str, int] = field(default_factory=dict[str, int])  # by agent, with each repeat counted
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Protocol
 
-from ..engine.wording import UNKNOWN, dollars
+from ..engine.wording import UNKNOWN, count, dollars
 from ..games.kinds import kind_of_game
 from ..records.saved import SavedRun
 from .document import Span, Words
@@ -11,7 +11,7 @@ from .ratings.intervals import MIN_CLUSTERS
 from .ratings.shares import Share
 
 ABSENT = "-"
-_MOST_PAIRS = 6  # that a note lists
+_MOST_CHAINS = 3  # of neighbours, that a note lists
 
 
 class Ranked(Protocol):
@@ -133,10 +133,22 @@ def issues_tallied(issues: Mapping[str, int]) -> str:
 
 
 def too_close_note(pairs: Iterable[tuple[str, str]], is_tested: bool = True) -> str:
-    """After an early stop, two agents may be far apart and their order still untested."""
-    named = [f"{a} and {b}" for a, b in pairs]
-    if len(named) > _MOST_PAIRS + 1:
-        named[_MOST_PAIRS:] = [f"and {len(named) - _MOST_PAIRS:,} more pairs of neighbours"]
+    """Pairs that follow one another are named by the ends of their chain, which may themselves be far apart.
+
+    After an early stop, even two neighbours may be far apart and their order still untested.
+    """
+    chains: list[list[str]] = []
+    for above, below in pairs:
+        if chains and chains[-1][-1] == above:
+            chains[-1].append(below)
+        else:
+            chains.append([above, below])
+    named = [
+        " and ".join(chain) if len(chain) == 2 else f"each and the next, from {chain[0]} down to {chain[-1]}"
+        for chain in chains
+    ]
+    if rest := sum(len(chain) - 1 for chain in chains[_MOST_CHAINS:]):
+        named[_MOST_CHAINS:] = [f"and {count(rest, 'more pair')} of neighbours"]
     return f"{'Too close to call' if is_tested else 'Order not settled'}: {'; '.join(named)}."
 
 

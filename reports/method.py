@@ -18,11 +18,25 @@ class Method:
     novelty_credit: bool
     # No rank is settled where timeouts or outages were many.
     provisional_ranks: bool
+    # A judge gives no rank unless it can set two agents against each other.
+    ranks_need_rivals: bool
 
 
 METHODS = {
-    1: Method(shared_items=False, exact_test=False, novelty_credit=False, provisional_ranks=False),
-    2: Method(shared_items=True, exact_test=True, novelty_credit=True, provisional_ranks=True),
+    1: Method(
+        shared_items=False,
+        exact_test=False,
+        novelty_credit=False,
+        provisional_ranks=False,
+        ranks_need_rivals=False,
+    ),
+    2: Method(
+        shared_items=True,
+        exact_test=True,
+        novelty_credit=True,
+        provisional_ranks=True,
+        ranks_need_rivals=True,
+    ),
 }
 EDITION = max(METHODS)
 CURRENT = METHODS[EDITION]

@@ -11,7 +11,7 @@ from itertools import islice
 from typing import Any, NamedTuple, TypedDict
 
 from ..engine import InputError
-from ..engine.wording import count
+from ..engine.wording import count, some
 from ..providers.adapters import sent_with_every_call
 from ..providers.messages import UsageRecord
 from ..providers.sent import request_settings
@@ -102,10 +102,29 @@ class Omission(NamedTuple):
     """Something that was not recorded."""
 
     text: str
-    agent: str | None = None  # if it is about one
+    agents: tuple[str, ...] = ()  # that it is about
+    calls: int = 0  # of theirs that it is about. `text` then continues a count of them.
+    of_calls: int = 0
 
-    def sentence(self) -> str:
-        return self.text if self.agent is None else f"{self.agent}: {self.text}"
+    @property
+    def what(self) -> str:
+        return f"{self.calls:,} of {self.of_calls:,} calls {self.text}" if self.calls else self.text
+
+    def who(self, everyone: int) -> str:
+        return "Every agent" if len(self.agents) == everyone > 2 else some(self.agents, 12)
+
+    def sentence(self, everyone: int) -> str:
+        return f"{self.who(everyone)}: {self.what}" if self.agents else self.what
+
+
+def merged(omissions: Iterable[Omission]) -> list[Omission]:
+    """Each omission once, so that seventy agents with the same one take a line. Their calls are summed."""
+    found: dict[str, Omission] = {}
+    for each in omissions:
+        old = found.get(each.text, Omission(each.text))
+        agents = tuple(dict.fromkeys(old.agents + each.agents))
+        found[each.text] = Omission(each.text, agents, old.calls + each.calls, old.of_calls + each.of_calls)
+    return list(found.values())
 
 
 _TIMES = ("model_latency_s", "program_s", "tool_s", "retry_delay_s", "human_s")
@@ -120,7 +139,7 @@ def receipt(run: str | os.PathLike[str], match: int | None = None) -> Receipt:
 def receipt_and_omissions(
     run: str | os.PathLike[str], match: int | None = None
 ) -> tuple[Receipt, list[Omission]]:
-    """The receipt lists its omissions as sentences. A report groups them, and so needs their parts."""
+    """The receipt lists its omissions as sentences. A report merges those of several runs, and so needs their parts."""
     saved = SavedRun(run)
     spec, schedule = saved.plan.spec, saved.plan.schedule
     if match is not None and not 0 <= match < schedule.numbers:
@@ -136,7 +155,7 @@ def receipt_and_omissions(
     ends = (ledger.unfinished(m, not any(m in gap for gap in gaps)) for m in ledger.attempted())
     imported = any(agent.kind == "imported" for agent in agents)
     latencies = [agent.latency_s for agent in agents if agent.kind == "model"]
-    omissions = list(_omissions(agents, ledger, bool(notes)))
+    omissions = merged(_omissions(agents, ledger, bool(notes)))
     if called_off := schedule.numbers - schedule.matches:
         omissions.append(
             Omission(f"The run was closed early, which called off {count(called_off, 'match', 'matches')}.")
@@ -167,7 +186,7 @@ def receipt_and_omissions(
         },
         interventions=notes or None,
         calls=[] if match is None else _calls(records),
-        omissions=[each.sentence() for each in omissions],
+        omissions=[each.sentence(len(agents)) for each in omissions],
         readers_notes=[
             {"reader": note.get("reader"), **_intervention(note)}
             for note in saved.readers_notes()
@@ -293,15 +312,17 @@ def _calls(records: Iterable[LogLine]) -> list[CallReceipt]:
 
 def _omissions(agents: list[AgentReceipt], ledger: Ledger, has_notes: bool) -> Iterator[Omission]:
     for agent in agents:
-        for text in _not_recorded(agent, ledger.accounts[agent.name]):
-            yield Omission(text, agent.name)
+        for text, calls in _gaps(agent, ledger.accounts[agent.name]):
+            yield Omission(text, (agent.name,), calls, agent.bill.calls)
+        yield from (Omission(text, (agent.name,)) for text in _not_recorded(agent))
     for kind, number in Counter(ledger.excluded.values()).items():
         yield Omission(f"No result for {count(number, 'match', 'matches')}: {kind}.")
     if not has_notes:
         yield Omission("Nobody has said whether a person stepped in (darkforest note).")
 
 
-def _not_recorded(agent: AgentReceipt, account: Account) -> Iterator[str]:
+def _gaps(agent: AgentReceipt, account: Account) -> Iterator[tuple[str, int]]:
+    """What some of its calls lack, and how many do."""
     bill = agent.bill
     gaps = [
         (len(account.uncollected), "in a batch that is not collected yet"),
@@ -312,10 +333,14 @@ def _not_recorded(agent: AgentReceipt, account: Account) -> Iterator[str]:
         (bill.unknown_usage_calls, "without token counts"),
         (bill.unknown_cost_calls, "of unknown cost"),
     ]
-    yield from (f"{calls} of {bill.calls} calls {what}." for calls, what in gaps if calls)
+    yield from ((f"{what}.", calls) for calls, what in gaps if calls)
     for kind in ("cached", "reasoning"):
         if bill.tokens[kind] is not None and (calls := account.uncounted[kind]):
-            yield f"{calls} calls gave no count of {kind} tokens, so that total is partial."
+            yield f"gave no count of {kind} tokens, so that total is partial.", calls
+
+
+def _not_recorded(agent: AgentReceipt) -> Iterator[str]:
+    bill = agent.bill
     if agent.kind == "model" and bill.calls and not agent.answered:
         yield "the server did not say which model answered."
     if agent.kind == "model" and "temperature" not in agent.sampling:

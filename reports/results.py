@@ -20,7 +20,8 @@ class Opinion:
     value: float
     low: float | None
     high: float | None
-    # None where it shares too few items with the others, or where novelty's own table gives it no rank.
+    # None where the judge has no other agent to rank it against, where it shares too few items with the others,
+    # or where novelty's own table gives it no rank.
     rank: int | None
     best_rank: int | None
     worst_rank: int | None
@@ -69,7 +70,7 @@ class AgentResult:
     failures: dict[str, int]
     # Judges' assessment, by judge
     assessments: dict[str, Opinion]
-    # Unresolved issues, by kind
+    # The unresolved issues that concern it, by kind. One that concerns several agents counts for each.
     unresolved: dict[str, int]
     # Spend
     calls: int
@@ -128,6 +129,9 @@ class Report:
     references: list[str] = field(default_factory=list[str])  # a gauntlet's, which are not ranked
     # Played with [stopping]. Only the figure that gives the ranks then has an interval, which allows for that.
     sequential: bool = False
+    unresolved: dict[str, int] = field(
+        default_factory=dict[str, int]
+    )  # by kind, with each issue counted once
 
     @property
     def kind(self) -> Kind:

@@ -63,7 +63,8 @@ def standings(runs: list[SavedRun], judge: str | None = None, method: Method = C
     if provisional:
         lead = _left_open(lead)
         opinions.leave_ranks_open()
-    challenged = sum((open_by_agent(run, challenges_of(run)) for run in runs), Counter[str]())
+    challenges = [(run, challenges_of(run)) for run in runs]
+    challenged = sum((open_by_agent(run, own) for run, own in challenges), Counter[str]())
     agents = [
         _result(
             evidence, opinions, name, ratings.get(name), scores.get(name), lead.get(name), challenged[name]
@@ -86,7 +87,7 @@ def standings(runs: list[SavedRun], judge: str | None = None, method: Method = C
     if weights:
         agents = [replace(agent, composite=composite_of(agent, weights)) for agent in agents]
     notes = list(dict.fromkeys([*lead.notes, *(() if evidence.stops else ratings.notes)]))
-    by_judge = judge is not None and not lead.ratings and bool(opinions.rankings[judge].agents)
+    by_judge = judge is not None and not lead.ratings and opinions.ranks(judge)
     if judge is not None:
         agents = [
             replace(a, assessments={j: o for j, o in a.assessments.items() if j == judge}) for a in agents
@@ -151,6 +152,14 @@ def standings(runs: list[SavedRun], judge: str | None = None, method: Method = C
         repeated=len(repeats),
         references=evidence.references,
         sequential=evidence.stops,
+        unresolved=dict(
+            Counter(
+                exclusions=evidence.excluded.total(),
+                unknown_costs=sum(agent.unknown_cost_calls for agent in agents),
+                open_challenges=sum(each.open for _, own in challenges for each in own),
+            )
+            + opinions.issues()
+        ),
     )
 
 
@@ -220,7 +229,7 @@ def _result(
         assessments=opinions.of(name),
         unresolved=dict(
             Counter(exclusions=excluded, unknown_costs=bill.unknown_cost_calls, open_challenges=challenges)
-            + opinions.issues(name)
+            + opinions.issues_of(name)
         ),
         cost_per_completion=bill.cost_usd / paid_for if paid_for and bill.cost_usd is not None else None,
         withheld=evidence.withheld_of[name],

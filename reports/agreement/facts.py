@@ -16,6 +16,7 @@ from ...replays.calllog import MAX_LINE_BYTES, log_files
 from ..method import CURRENT, Method
 from ..questions import cluster_of
 from ..validity.repeats import in_broken_deals
+from .results import DEFAULTED, NOT_PASSED, VIOLATION
 
 _MATCH = re.compile(rb'"match": ?([0-9]{1,18})')
 
@@ -63,10 +64,10 @@ def _stated(replay: Replay) -> list[Stated]:
 
 def _failed_check(outcome: Outcome, seat: int) -> str | None:
     if outcome.facts.get("scored") == 1 and outcome.facts.get("passed") == 0:
-        return "did not pass"
+        return NOT_PASSED
     if outcome.violations(seat):
-        return "rule violation"
-    return "default order" if outcome.defaults and outcome.defaults[seat] else None
+        return VIOLATION
+    return DEFAULTED if outcome.defaults and outcome.defaults[seat] else None
 
 
 def _mentioned(sets: Iterable[JudgmentSet]) -> set[int]:

@@ -2,9 +2,16 @@
 
 from dataclasses import dataclass, field
 
-from ...engine.wording import some
+from ...engine.wording import count, some
 from ..ratings import Rating
 from ..ratings.shares import Share
+
+NOT_PASSED, VIOLATION, DEFAULTED = "did not pass", "rule violation", "default order"
+_FAILURES = {
+    NOT_PASSED: "{agent} did not pass the checks of match {match}.",
+    VIOLATION: "{agent} broke a rule at least once in match {match}.",
+    DEFAULTED: "At least once in match {match}, {agent} gave no usable order, so the default was played.",
+}
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,17 @@ class Ranking:
     why: str | None = None  # there are no agents
     unranked: dict[str, float] = field(default_factory=dict[str, float])  # with a figure over their own items
     cautions: list[str] = field(default_factory=list[str])  # on what was left out, and why
+
+    @property
+    def has_ranks(self) -> bool:
+        """A lone agent has a figure, but it is ahead of nobody."""
+        return len(self.agents) > 1
+
+    @property
+    def why_no_ranks(self) -> str | None:
+        if len(self.agents) == 1:
+            return f"there is no other agent to set against {self.agents[0].name}"
+        return self.why
 
 
 @dataclass(frozen=True)
@@ -121,7 +139,8 @@ class Reversal:
 
     above: str
     below: str
-    causes: list[Cause]  # most weighty first: every meeting of the two, and the main ones with others
+    # Every meeting of the two, and then the main ones with others. Each part has the most weighty first.
+    causes: list[Cause]
     supporting: int  # items that pull this way, listed or not
     opposing: int
 
@@ -186,6 +205,11 @@ class Seat:
     agent: str
     length: int
     failed: str | None  # the objective check that it failed
+
+    @property
+    def failure(self) -> str | None:
+        """`failed` as a sentence. It is about the whole match, and so must not be put as a label on one text."""
+        return self.failed and _FAILURES[self.failed].format(agent=self.agent, match=self.match)
 
 
 @dataclass(frozen=True)
@@ -272,3 +296,11 @@ class Comparison:
     warnings: list[str]
     marks: list[Marks] = field(default_factory=list[Marks])  # an import's own, against our checks
     honesty: list[Honesty] = field(default_factory=list[Honesty])  # where the referee checks claims
+
+    def basis_of(self, judge: JudgeResult) -> str:
+        """What a judge's ranking rests on. The ranked items are shared only where several judges have them."""
+        sharing = [each.name for each in self.judges if each.on_ranked_items]
+        if not (judge.on_ranked_items and self.ranked_items and len(sharing) > 1):
+            return "On its own items."
+        who = "the judges" if len(sharing) == len(self.judges) else f"these judges ({some(sharing)})"
+        return f"On the {count(self.ranked_items, 'pair of seats', 'pairs of seats')} that {who} share."

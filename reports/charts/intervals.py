@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..document import Chart
+from ..figures import rank_range
 from ..ratings import Rating
 from .style import BLUE, ORANGE, PURPLE, axis_label, height_for
 
@@ -57,13 +58,13 @@ def ranking_change(
                     colour = _colour_of_move(rank, agent.rank)
                     slopes.plot((0, 1), (start, y), "o-", color=colour, linewidth=1.2, markersize=3)
             slopes.set(xlim=(-0.04, 1.04), ylim=(rows - 0.5, -0.5), xticks=[], frame_on=False)
-            slopes.set_yticks(range(len(before)), [f"{axis_label(a.name)}  #{a.rank}" for a in before])
+            slopes.set_yticks(range(len(before)), [f"{axis_label(a.name)}  #{rank_range(a)}" for a in before])
             slopes.set_xlabel(f"{axis_label(titles[0])}  →  {axis_label(titles[1])}")
         else:
             axes = figure.subplots()
         estimates: list[Estimate | None] = [Estimate(a.name, a.rating, a.low, a.high) for a in after]
         draw_intervals(axes, estimates + [None] * (rows - len(after)), f"This judge's {measure}", PURPLE)
-        axes.set_yticks(range(len(after)), [f"{axis_label(a.name)}  #{a.rank}" for a in after])
+        axes.set_yticks(range(len(after)), [f"{axis_label(a.name)}  #{rank_range(a)}" for a in after])
 
     return Chart(f"The ranking by {titles[1]}, with 95% intervals", height_for(rows) + 0.1, draw)
 

@@ -22,13 +22,16 @@ from ..document import (
     label_column,
     prose_column,
 )
-from ..figures import ABSENT, count_cell, estimate_cell, known_dollars, places_for, rank_range
+from ..figures import ABSENT, count_cell, estimate_cell, figure, known_dollars, places_for, rank_range
 from ..ratings import Rating
 from ..section_types import Detail, Form, RunSection
 from ..sources import Run
 
 _CONTESTED = 6  # conclusions that are listed
 _OPINIONS = " These are opinions, and change no outcome."
+_PLACES = (
+    "A change is in places, by the order of the estimates. Where the ranks are ranges, it may be chance."
+)
 
 
 def _blocks(found: Comparison, run: Run, form: Form) -> Iterator[Block]:
@@ -38,7 +41,9 @@ def _blocks(found: Comparison, run: Run, form: Form) -> Iterator[Block]:
     base, baseline = _baseline(found)
     options = [(judge.name, list(_view(found, judge, base, baseline))) for judge in found.judges]
     # It opens on a judge that has something to be set against.
-    first = next((n for n, each in enumerate(found.judges) if each.name != base and each.ranking.agents), 0)
+    first = next(
+        (n for n, each in enumerate(found.judges) if each.name != base and each.ranking.has_ranks), 0
+    )
     yield Choice("Judge", options, first)
     yield Heading("How far each judge can be relied on")
     yield _reliance(found)
@@ -74,81 +79,90 @@ def _contested(each: Conclusion) -> Words:
 
 def _baseline(found: Comparison) -> tuple[str | None, Ranking]:
     """What each judge is set against: the outcome, which has no name; or else the labels, or the first judge."""
-    ranking = [judge for judge in found.judges if judge.ranking.agents]
-    if found.outcome.agents or not ranking:
+    ranking = [judge for judge in found.judges if judge.ranking.has_ranks]
+    if found.outcome.has_ranks or not ranking:
         return None, found.outcome
     first = min(ranking, key=lambda judge: (not judge.on_ranked_items, judge.kind != "labels"))
     return first.name, first.ranking
 
 
 def _view(found: Comparison, judge: JudgeResult, base: str | None, baseline: Ranking) -> Iterator[Block]:
-    ranking, several = judge.ranking, len(found.judges) > 1
+    ranking = judge.ranking
     kind = f"{judge.kind}, {model_name(judge.model)}" if judge.model else judge.kind
     yield Heading((judge.name, Span(f" ({kind})", "faint")))
     yield Paragraph(shorten(judge.measures, 1000, placeholder="..."))
-    if not ranking.agents:
-        yield Paragraph(f"No ranking, since {ranking.why}.")
+    if not ranking.has_ranks:
+        yield Paragraph(f"No ranking, since {ranking.why_no_ranks}.")
+        for lone in ranking.agents:
+            value = figure(lone.rating, lone.low, lone.high, places_for([lone.rating]))
+            yield Paragraph(f"The {ranking.measure} of {lone.name} is {value}.")
         return
-    before = [] if judge.name == base else baseline.agents
-    was = {agent.name: agent.rank for agent in before}
+    before = baseline.agents if judge.name != base and baseline.has_ranks else []
+    was = {agent.name: agent for agent in before}
     if was:
-        moved = sum(was.get(agent.name, agent.rank) != agent.rank for agent in ranking.agents)
+        moved = sum(was.get(agent.name, agent).rank != agent.rank for agent in ranking.agents)
         how_many = Span(f"{moved:,} of {count(len(ranking.agents), 'agent')}", "strong")
         against = f"the ranking by {base}" if base else "the outcome of the judged matches"
-        yield Paragraph((how_many, f" {'changes' if moved == 1 else 'change'} rank, against {against}."))
-    elif several and judge.name == base:
+        yield Paragraph((how_many, f" {'changes' if moved == 1 else 'change'} place, against {against}."))
+    elif judge.name == base and sum(each.ranking.has_ranks for each in found.judges) > 1:
         yield Paragraph("The other judges are set against this ranking.")
     yield ranking_change((base or "Outcome", judge.name), before, ranking.agents, ranking.measure)
-    basis = "On its own items."
-    if judge.on_ranked_items and several and found.ranked_items:
-        basis = (
-            f"On the {count(found.ranked_items, 'pair of seats', 'pairs of seats')} that the judges share."
-        )
-    yield _ranking(ranking, was, base, " ".join([basis, *ranking.cautions, *ranking.notes]))
+    notes = [found.basis_of(judge), *([_PLACES] if was else []), *ranking.cautions, *ranking.notes]
+    yield _ranking(ranking, was, base, " ".join(notes))
 
 
-def _ranking(ranking: Ranking, was: dict[str, int], base: str | None, note: str) -> TableBlock:
+def _ranking(ranking: Ranking, was: dict[str, Rating], base: str | None, note: str) -> TableBlock:
     columns = [Column("Rank", label=True), label_column("Agent")]
-    columns += figure_columns(ranking.measure.capitalize(), "Possible ranks")
+    columns += figure_columns(ranking.measure.capitalize())
     if was:
         columns += figure_columns(f"Rank by {base or 'outcome'}", "Change")
     places = places_for(agent.rating for agent in ranking.agents)
     rows: list[list[Words]] = []
     for agent in ranking.agents:
         value = estimate_cell(agent.rating, agent.low, agent.high, places)
-        row = [str(agent.rank), agent.name, value, rank_range(agent)]
+        row = [rank_range(agent), agent.name, value]
         rows.append(row + _change(agent, was.get(agent.name)) if was else row)
     return TableBlock(columns, rows, notes=[note])
 
 
-def _change(agent: Rating, was: int | None) -> list[Words]:
+def _change(agent: Rating, was: Rating | None) -> list[Words]:
     if was is None:
         return [ABSENT, ABSENT]
-    if was > agent.rank:
-        return [str(was), Span(f"▲ {was - agent.rank}", "good")]
-    if was < agent.rank:
-        return [str(was), Span(f"▼ {agent.rank - was}", "bad")]
-    return [str(was), Span("same", "faint")]
+    if was.rank > agent.rank:
+        return [rank_range(was), Span(f"▲ {was.rank - agent.rank}", "good")]
+    if was.rank < agent.rank:
+        return [rank_range(was), Span(f"▼ {agent.rank - was.rank}", "bad")]
+    return [rank_range(was), Span("same", "faint")]
 
 
 def _reliance(found: Comparison) -> TableBlock:
     by_labels = Column("Correct by the labels")
+    # The names are those of the unresolved issues in the standings, whose counts these columns add up to.
+    flips, failed = figure_columns("Order flips", "Failed verdicts")
+    unparsed, too_long = figure_columns("Unparsed verdicts", "Too long verdicts")
     columns = [
         label_column("Judge"),
-        *figure_columns("Matches", "Items", "Order flips", "No verdict"),
+        *figure_columns("Matches", "Items"),
+        *(flips, failed, unparsed, too_long),
         by_labels,
     ]
     columns += [prose_column("Bias found"), Column("Cost")]
     note = (
-        "A pair that flips with the order shown, or has no verdict (unparsed, failed or too long), enters no "
-        "ranking. Bias tests are at 95%, and not corrected for their number."
+        "An order flip is a pair on which the judge changes its mind with the order shown. A pair has a verdict "
+        "for each order, and enters no ranking if it flips or lacks one. Bias tests are at 95%, and not corrected "
+        "for their number."
     )
     if found.alpha.value is not None:
         note += (
             f" Krippendorff's alpha among the judges, on the pairs that remain, is {found.alpha.value:z.2f}."
         )
     table = TableBlock(columns, [_reliance_row(judge) for judge in found.judges], notes=[note])
-    return table if any(judge.labelled for judge in found.judges) else table.without(by_labels)
+    needed = {
+        unparsed: any(judge.unparsed for judge in found.judges),
+        too_long: any(judge.too_long for judge in found.judges),
+        by_labels: any(judge.labelled for judge in found.judges),
+    }
+    return table.only([index for index, column in enumerate(columns) if needed.get(column, True)])
 
 
 def _reliance_row(judge: JudgeResult) -> Sequence[Words]:
@@ -160,8 +174,7 @@ def _reliance_row(judge: JudgeResult) -> Sequence[Words]:
         judge.name,
         (f"{judge.matches:,}", Span(f" of {judge.of_matches:,}", "faint")),
         f"{judge.items:,}",
-        count_cell(judge.flips),
-        count_cell(judge.unparsed + judge.failed + judge.too_long),
+        *map(count_cell, (judge.flips, judge.failed, judge.unparsed, judge.too_long)),
         correct,
         _biases(judge),
         ABSENT if calls_nobody else known_dollars(judge.cost_usd, judge.unknown_cost_calls),

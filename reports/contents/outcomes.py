@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ...engine.wording import UNKNOWN, count, dollars, some, spend
 from ...games.kinds import Kind
+from ..assessments import ISSUES
 from ..charts.outcomes import against_cost, heat_map
 from ..document import (
     Block,
@@ -20,6 +21,7 @@ from ..document import (
 from ..figures import (
     count_cell,
     estimate_cell,
+    issues_tallied,
     known_dollars,
     known_tokens,
     percent,
@@ -27,7 +29,7 @@ from ..figures import (
     spaced,
     tallied,
 )
-from ..results import AgentResult
+from ..results import AgentResult, Report
 from ..section_types import Detail, Form, StandingsSection
 from ..sources import Results
 from .standings import score_estimate
@@ -143,7 +145,20 @@ def _failures(results: Results, form: Form) -> Iterator[Block]:
     # With no match to read, a clean record would mislead.
     elif report.completed and form.detail is Detail.FULL:
         decisions = sum(agent.decisions for agent in report.agents)
-        yield Paragraph(f"No failure is on record, in {count(decisions, 'decision')}.")
+        yield Paragraph(f"No agent had a failed try, in {count(decisions, 'decision')}.")
+    if report.completed and form.detail is Detail.FULL:
+        yield from (Paragraph(note, "note") for note in _other_faults(report))
+
+
+def _other_faults(report: Report) -> Iterator[str]:
+    """What a reader would also call a failure, by the name and the count that it has elsewhere."""
+    if of_judges := {kind: number for kind, number in report.unresolved.items() if kind in ISSUES}:
+        yield f"The judges' faults are counted apart, as unresolved issues: {issues_tallied(of_judges)}."
+    if unanswered := sum(agent.unanswered or 0 for agent in report.agents):
+        yield (
+            f"The standings count {count(unanswered, 'unanswered question')}. A reply that arrived, but in which "
+            "no answer was found, is unanswered without being a failed try."
+        )
 
 
 def _failures_row(agent: AgentResult, kind: Kind) -> list[Words]:

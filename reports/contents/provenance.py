@@ -1,16 +1,15 @@
 """The sections about what a run took, and about what a report cannot tell."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ...engine.wording import UNKNOWN, count, some
 from ...providers.answering_model import model_name
 from ..document import Block, Bullets, Facts, Span, TableBlock, Words, figure_columns, label_column
 from ..figures import issues_tallied, known_dollars, known_tokens, settings, structured_output, tallied
-from ..receipts import AgentReceipt, Receipt
+from ..receipts import AgentReceipt, Receipt, merged
 from ..section_types import Detail, Form, RunSection, StandingsSection
 from ..sources import Results, Run
-from .standings import unresolved_issues
 
 _KINDS = {
     "person": "People",
@@ -121,15 +120,13 @@ def _unknowns(results: Results, form: Form) -> Iterator[Block]:
     if report.withheld:
         unused = "They were played, and enter no outcome or opinion here."
         add("Withheld from this packet", f"{report.withheld:,} of {scheduled}. {unused}")
-    if issues := unresolved_issues(report):
-        add("Unresolved, summed over agents", f"{issues_tallied(issues)}.")
-    for text, names in _omissions(results.runs).items():
-        if len(names) == len(report.agents) > 2:
-            add("Every agent", text)
-        elif names:
-            add(some(names, 12), text)
+    if report.unresolved:
+        add("Unresolved", f"{issues_tallied(report.unresolved)}.")
+    for omission in merged(each for run in results.runs for each in run.omissions):
+        if omission.agents:
+            add(omission.who(len(report.agents)), omission.what)
         else:
-            entries.append(text)
+            entries.append(omission.what)
     if not report.judges:
         entries.append("No judge has assessed these matches.")
     if report.chosen_judge:
@@ -138,17 +135,6 @@ def _unknowns(results: Results, form: Form) -> Iterator[Block]:
     if form.shareable:
         entries.append(_LEFT_OUT)
     yield Bullets(entries)
-
-
-def _omissions(runs: Sequence[Run]) -> dict[str, list[str]]:
-    """Each omission with the agents that it is about, so that seventy agents with the same one take a line."""
-    found: dict[str, list[str]] = {}
-    for run in runs:
-        for text, agent in run.omissions:
-            about = found.setdefault(text, [])
-            if agent is not None and agent not in about:
-                about.append(agent)
-    return found
 
 
 RECEIPTS = RunSection("receipts", "Receipts", lambda run: run.receipt, _receipts, Detail.FULL)

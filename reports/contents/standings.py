@@ -1,6 +1,6 @@
 """The standings: who is first, the table, how to read it, and the intervals as a chart."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -87,15 +87,23 @@ def _notes(report: Report) -> Iterator[Words]:
         yield f"If their gap holds, about {more} would separate the top two."
     if report.completed and played_alike(report):
         yield _matches_each(report.agents[0])
-    if issues := unresolved_issues(report):
-        yield f"Unresolved, summed over agents: {issues_tallied(issues)}."
+    if report.unresolved:
+        yield _on_issues(report)
     yield from _on_judges(report)
     yield from _coverage(report)
     yield from report.notes
 
 
-def unresolved_issues(report: Report) -> Counter[str]:
-    return sum((Counter(agent.unresolved) for agent in report.agents), Counter[str]())
+def _on_issues(report: Report) -> str:
+    """Says how the table's column relates to the total, wherever the column does not add up to it."""
+    total, rows = sum(report.unresolved.values()), [sum(a.unresolved.values()) for a in report.agents]
+    words = f"Unresolved: {issues_tallied(report.unresolved)}."
+    if sum(rows) != total:
+        words += (
+            f" That is {count(total, 'issue')} in all, and the table counts an issue in the row of every agent "
+            "that it concerns."
+        )
+    return words
 
 
 def _basis(report: Report) -> list[str]:

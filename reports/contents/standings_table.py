@@ -131,12 +131,13 @@ def _opinions(report: Report) -> list[_Filled]:
         return [(NO_JUDGES, [count_cell(None) for _ in report.agents])]
     if len(report.judges) > MOST_JUDGES:
         column = Column(f"Rank by {len(report.judges)} judges", group=_OPINIONS)
-        return [(column, [_span_of_ranks(agent, report.provisional) for agent in report.agents])]
+        return [(column, [_span_of_ranks(agent) for agent in report.agents])]
     return [(Column(judge, group=_OPINIONS), _opinion_cells(report, judge)) for judge in report.judges]
 
 
-def _span_of_ranks(agent: AgentResult, provisional: bool) -> str:
-    places = ((o.best_rank, o.worst_rank) if provisional else (o.rank,) for o in agent.assessments.values())
+def _span_of_ranks(agent: AgentResult) -> str:
+    """From the best rank that any judge leaves open to the worst."""
+    places = ((said.best_rank, said.worst_rank) for said in agent.assessments.values())
     ranks = sorted({rank for each in places for rank in each if rank is not None})
     if len(ranks) > 1:
         return f"#{ranks[0]} to #{ranks[-1]}"
@@ -146,18 +147,15 @@ def _span_of_ranks(agent: AgentResult, provisional: bool) -> str:
 def _opinion_cells(report: Report, judge: str) -> list[Words]:
     """A judge that was asked for by name has room for its intervals."""
     places = places_for(a.assessments[judge].value for a in report.agents if judge in a.assessments)
+    unranked = " unranked" if len(report.agents) > 1 else ""
 
     def cell(agent: AgentResult) -> Words:
         said = agent.assessments.get(judge)
         if said is None:
             return ABSENT
-        if said.rank is None:
-            return Span(f"{said.value:z.{places}f} unranked", "faint"), Span(favour_mark(agent, judge), "bad")
-        if report.chosen_judge is None:
-            value = estimate_cell(said.value, None, None, places)
-            rank = rank_range(said) if report.provisional else str(said.rank)
-        else:
-            value, rank = estimate_cell(said.value, said.low, said.high, places), rank_range(said)
-        return *spans(value), Span(f" #{rank}", "faint"), Span(favour_mark(agent, judge), "bad")
+        ends = (None, None) if report.chosen_judge is None else (said.low, said.high)
+        rank = unranked if said.rank is None else f" #{rank_range(said)}"
+        value = estimate_cell(said.value, *ends, places)
+        return *spans(value), Span(rank, "faint"), Span(favour_mark(agent, judge), "bad")
 
     return [cell(agent) for agent in report.agents]

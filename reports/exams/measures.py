@@ -62,10 +62,18 @@ class Measures:
 
     def exam(self) -> Exam:
         chances, sizes = self._answers.chances, Counter(self._compared.values())
-        subjects = [
-            Subject(name, size, {agent: of[name] for agent, (_, of) in self._subjects.items() if name in of})
-            for name, size in sorted(sizes.items())
-        ]
+        unanswered = Counter(
+            (answer.subject, agent)
+            for agent in self._subjects
+            for answer in self._answers.sheets[agent].answers
+            if not answer.answered and answer.question in self._compared
+        )
+        subjects: list[Subject] = []
+        for name, size in sorted(sizes.items()):
+            accuracy = {agent: of[name] for agent, (_, of) in self._subjects.items() if name in of}
+            subjects.append(
+                Subject(name, size, accuracy, {agent: unanswered[name, agent] for agent in accuracy})
+            )
         known = [each for each in chances.values() if each is not None]
         chance = fmean(known) if any(known) and len(known) == len(chances) else None
         return Exam(

@@ -15,12 +15,12 @@ from ..document import (
     Group,
     Span,
     TableBlock,
-    figure_columns,
+    Words,
     label_column,
     with_code,
 )
-from ..exam_results import AgentExam, Calibration
-from ..figures import ABSENT
+from ..exam_results import AgentExam, Calibration, Exam
+from ..figures import ABSENT, count_cell
 from ..results import Report
 from ..section_types import Detail, Form, StandingsSection
 from ..sources import Results
@@ -41,14 +41,32 @@ def _subjects(results: Results, form: Form) -> Iterator[Block]:
     exam = results.report.exam
     if exam is None or exam.subjects is None or len(exam.subjects) < 2:
         return
-    names = list(_agents(results.report))
-    rows: list[list[str]] = []
+    agents = _agents(results.report)
+    names = list(agents)
+    lacking = [name for name in names if any(subject.unanswered.get(name) for subject in exam.subjects)]
+    rows: list[list[Words]] = []
     for subject in exam.subjects:
         cells = [share(subject.accuracy[name]) if name in subject.accuracy else ABSENT for name in names]
-        rows.append([subject.name or "(none)", f"{subject.questions:,}", *cells])
-    columns = [label_column("Subject"), Column("Questions", label=True), *figure_columns(*names)]
+        unanswered = [count_cell(subject.unanswered.get(name)) for name in lacking]
+        rows.append([subject.name or "(none)", f"{subject.questions:,}", *cells, *unanswered])
+    columns = [label_column("Subject"), Column("Questions", label=True)]
+    columns += [Column(name, group=Group("Accuracy") if lacking else None) for name in names]
+    columns += [Column(name, group=Group("Unanswered")) for name in lacking]
     notes = ["Accuracy, with a 95% interval unless a subject's questions are too few or never vary."]
+    if lacking:
+        notes.append(_on_unanswered(exam, agents, lacking))
     yield TableBlock(columns, rows, notes=notes)
+
+
+def _on_unanswered(exam: Exam, agents: Mapping[str, AgentExam], lacking: list[str]) -> str:
+    words = "Unanswered questions count as wrong."
+    if any(agents[name].answers > agents[name].questions for name in lacking):
+        words += " A question that was asked several times counts each time."
+    if exam.shared_questions < exam.questions:
+        words += " Only the shared questions are here, so the standings may count more."
+    elif len(lacking) < len(agents):
+        words += " The other agents left none."
+    return words
 
 
 def _beside_accuracy(results: Results, form: Form) -> Iterator[Block]:

@@ -83,7 +83,10 @@ def _views(review: PeerReview) -> TableBlock:
     everyone = views.pop("all")
     shown = {VIEWS[key]: view for key, view in views.items() if view}
     rows = [
-        [name, *(f"{v[name].rating:.2f} #{v[name].rank}" if name in v else "-" for v in shown.values())]
+        [
+            name,
+            *(f"{v[name].rating:.2f} #{rank_range(v[name])}" if name in v else "-" for v in shown.values()),
+        ]
         for name in everyone
     ]
     notes = [
