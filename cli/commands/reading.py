@@ -96,9 +96,12 @@ def show(
     seat: Annotated[int | None, Option(help="Only what this seat knew, decision by decision.")] = None,
     prompts: Annotated[bool, Option("--prompts", help="With --seat: each prompt, word for word.")] = False,
     save: Annotated[Path | None, Option(help="With --match: cut it out into this replay file.")] = None,
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="With --match: write a page that plays it.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List matches, or print one as text."""
+    """List matches, print one as text, or write a page that plays it."""
     from ...engine import InputError
     from ...records.saved import SavedRun, reading, saved_matches
     from ...replays.packet import is_packet
@@ -109,6 +112,13 @@ def show(
         raise InputError("--prompts needs --seat, and prints text, not JSON.")
     if save is not None and match is None:
         raise InputError("--save needs --match: the match to cut out.")
+    if html is not None:
+        if match is None:
+            raise InputError("--html needs --match: the match to play. Leave out both to list the matches.")
+        if seat is not None or save is not None:
+            raise InputError("--html goes without --seat and --save. The page has every seat's perspective.")
+        _write_page(path, match, html, as_json)
+        return
     with reading(path):
         for replay in saved_matches(path, match):
             tries = NO_TRIES if match is None else saved_tries(path, replay)
@@ -128,6 +138,16 @@ def show(
                 say(transcript.match_line(replay))
     if match is None and is_packet(path) and (notice := SavedRun(path, with_reader=False).withheld_notice()):
         warn(notice)
+
+
+def _write_page(path: Path, match: int, file: Path, as_json: bool) -> None:
+    from ...functions.reading import write_match_html
+
+    write_match_html(path, match, file)
+    if as_json:
+        say_json({"match": match, "file": file})
+    else:
+        say(f"Wrote match {match} to {file}. Open it in a browser.")
 
 
 def _instructions(path: Path, replay: "Replay", seat: int) -> str | None:
@@ -172,6 +192,10 @@ def receipt(
 
 COMMANDS: Commands = {
     verify: ["verify runs/first", "verify first.zip --signers allowed_signers --save"],
-    show: ["show runs/first", "show runs/first --match 3 --seat 1"],
+    show: [
+        "show runs/first",
+        "show runs/first --match 3 --seat 1",
+        "show runs/first --match 3 --html match.html",
+    ],
     receipt: ["receipt runs/first --match 3"],
 }

@@ -9,12 +9,11 @@ Put `player().html` at the end of the body, and add its two hashes to the page's
 was. The player lives in a shadow tree, so its styles and the page's do not meet.
 """
 
-import json
 from base64 import b64encode
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from markupsafe import Markup
 
@@ -22,6 +21,8 @@ from ..browsing.library import Library
 from ..browsing.match_list import read_row
 from ..browsing.story import Story
 from ..release import EVERYTHING, Release
+from .match_data import MatchData, match_data
+from .texts import TooLargeError, as_json
 
 MATCH_LIMIT = 8_000_000  # bytes
 
@@ -30,6 +31,9 @@ class Embedded(NamedTuple):
     address: str  # such as "r2m107". The address of an event adds "e39".
     html: Markup  # data, which shows nothing by itself
     size: int  # of `html`, in bytes
+    unasked: tuple[
+        str, ...
+    ] = ()  # its texts that are of no kind, such as judges' names, for a review to scan
 
 
 class LeftOut(NamedTuple):
@@ -46,20 +50,29 @@ class Player(NamedTuple):
 def embed(
     library: Library, match: int, release: Release = EVERYTHING, prefix: str = "", limit: int = MATCH_LIMIT
 ) -> Embedded | LeftOut:
-    """One match in at most `limit` bytes. Raises InputError if the library does not hold it."""
+    """One match in at most `limit` bytes. Raises InputError if the library does not hold it.
+
+    Prompts, reasoning and perspectives that do not fit are left out, and the player says so.
+    """
+    found = embed_with_data(library, match, release, prefix, limit)
+    return found if isinstance(found, LeftOut) else found[0]
+
+
+def embed_with_data(
+    library: Library, match: int, release: Release, prefix: str, limit: int
+) -> tuple[Embedded, MatchData] | LeftOut:
     row = library.find(match)
-    story = Story(read_row(row), row.damage)
-    if reason := release.why_match(story.replay):
+    replay = read_row(row)
+    if reason := release.why_match(replay):
         return LeftOut(reason)
+    try:
+        data, unasked = match_data(library, Story(replay, row.damage), release, min(limit, MATCH_LIMIT))
+    except TooLargeError:
+        return LeftOut(f"its events alone take more than {min(limit, MATCH_LIMIT):,} bytes", too_large=True)
     address = f"{prefix}m{match}"
-    html = _element(address, {"match": match})
-    size = len(html.encode())
-    return Embedded(address, html, size) if size <= limit else LeftOut("It is too large.", too_large=True)
-
-
-def _element(address: str, data: Any) -> Markup:
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-    return Markup('<script type="application/json" data-match="{}">{}</script>').format(address, Markup(text))
+    element = Markup('<script type="application/json" data-match="{}">{}</script>')
+    html = element.format(address, Markup(as_json(data)))
+    return Embedded(address, html, len(html.encode()), unasked), data
 
 
 def asset(name: str) -> str:
@@ -73,6 +86,8 @@ def policy_hash(source: str) -> str:
 
 @cache
 def player() -> Player:
-    style, script = asset("boards.css"), ""
-    html = f'<template id="player-frame"><style>{style}</style></template><script type="module">{script}</script>'
+    style = "".join(map(asset, ("colours.css", "boards.css", "player.css")))
+    script = asset("player.js")
+    frame = f'<template id="player-frame"><style>{style}</style>{asset("player.html")}</template>'
+    html = f'{frame}<script type="module">{script}</script>'
     return Player(Markup(html), policy_hash(script), policy_hash(style))
