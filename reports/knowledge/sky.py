@@ -36,9 +36,13 @@ class Sky:
         self.trades: list[tuple[int, int]] = []
         self.offers: list[Data] = []
         self.strikes: list[Data] = []
+        # Of this round alone: who scanned whom, and whose strike on whom was a hit or a miss.
+        self.scans: list[tuple[int, int]] = []
+        self.landed: list[tuple[int, int, str]] = []
         for kind, _, data in told.events:
             if data.get("round", self.round) != self.round:
                 self.round, self.settled = data["round"], False
+                self.scans, self.landed = [], []
             if kind == "state":
                 self._state(data)
             elif kind == "status" and not told.referee:
@@ -97,6 +101,7 @@ class Sky:
             case "scan":
                 sector = self.sectors[int(data["target"])]
                 sector.lists[data["seat"]] = data["stars"]
+                self.scans.append((data["seat"], data["target"]))
                 if not told.referee:
                     sector.energy[self.round], sector.tech[self.round] = data["energy"], data["tech"]
                     sector.armed = data["armed"]
@@ -111,6 +116,7 @@ class Sky:
                 if data.get("peace"):
                     self.pacts.add(_pair(*parties))
             case "hit" | "miss":
+                self.landed.append((data["seat"], data["target"], kind))
                 landed = data["seat"], self.round
                 self.strikes = [s for s in self.strikes if (s["seat"], s["lands"]) != landed]
             case _:

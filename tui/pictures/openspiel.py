@@ -2,8 +2,7 @@
 
 from rich.text import Text
 
-from ...games.openspiel.views import newest_view
-from ...games.openspiel.wording import narrate
+from ...reports.knowledge.libraries import openspiel_board, openspiel_news
 from ..look import line
 from .scene import Scene, cut, flow, lines
 
@@ -12,10 +11,7 @@ _MOVES = 4
 
 
 def draw(scene: Scene) -> Text:
-    board = (scene.last("state") or {}).get("board", "") if scene.referee else newest_view(scene.events)
-    rows = (board or (scene.last("result") or {}).get("board") or "").rstrip().split("\n")
-    told = (narrate(event, None) for event in scene.events if event.kind not in ("view", "result"))
-    latest = [words for words in told if words][-_MOVES:]
+    rows, latest = openspiel_board(scene).rstrip().split("\n"), openspiel_news(scene, _MOVES)
     return lines(
         [
             *flow(map(scene.label, range(scene.seats)), scene.width),

@@ -1,13 +1,47 @@
-"""Each game drawn for a page, from its events."""
+"""Each game drawn for a page, from its events.
 
-from collections.abc import Sequence
+A board is made of the events that it is given, and of the header's options and seat count. It never reads the
+seed or the task, names agents only for the referee, and computes no outcome. It holds no script, style attribute,
+id or address: assets/boards.css gives it its look.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 
 from markupsafe import Markup
 
 from ....engine import Event, Game, Header
 from ...browsing.story import Viewpoint
+from ...knowledge.told import MALFORMED, Told, drawn_as
+from . import allocation, cards, forest, generic, libraries, questions, werewolf
+from .markup import Drawing, tag
+
+_BOARDS: Mapping[str, Callable[[Told], Drawing]] = {
+    "allocation": allocation.draw,
+    "dark-forest": forest.dark_forest,
+    "exam": questions.exam,
+    "first-contact": forest.first_contact,
+    "kuhn-poker": cards.poker,
+    "leduc-poker": cards.poker,
+    "liars-dice": cards.dice,
+    "openspiel": libraries.openspiel,
+    "peer-review": questions.peer_review,
+    "textarena": libraries.textarena,
+    "werewolf": werewolf.draw,
+}
 
 
 def board(game: Game | None, header: Header, events: Sequence[Event], viewpoint: Viewpoint) -> Markup:
     """The match after `events`, which are those visible from `viewpoint`. They may stop anywhere."""
-    return Markup()
+    title, parts = _drawing(Told.to(viewpoint, game, header, events), header)
+    return tag("figure", "board", tag("figcaption", "", title), *parts)
+
+
+def _drawing(told: Told, header: Header) -> Drawing:
+    if told.game and (draw := _BOARDS.get(drawn_as(told.game.name))):
+        try:
+            told.game.settle(header.options)  # which bounds what is drawn
+            told.game.check_seats(told.seats)
+            return draw(told)
+        except MALFORMED:
+            pass
+    return generic.draw(told)
