@@ -27,6 +27,8 @@ class OrderForm(Vertical):
         Binding("down", "app.focus_next", "Field", key_display="↑↓", tooltip="Next or previous field"),
         Binding("up,k", "app.focus_previous", show=False),
         Binding("j", "app.focus_next", show=False),
+        # In free text Enter begins a new line, so there the footer has to name the key.
+        Binding("ctrl+s", "send_text", "Send", tooltip="Send the text"),
         Binding("ctrl+s", "send", "Send", show=False, tooltip="Send the order as it stands"),
     ]
 
@@ -166,6 +168,12 @@ class OrderForm(Vertical):
             return False
         self._hint()
         return True
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "send_text" or isinstance(self._legal, Text)
+
+    def action_send_text(self) -> None:
+        self.action_send()
 
     def action_send(self) -> None:
         if self.disabled or not all(self._is_filled(step) for steps in self._paths() for step in steps):

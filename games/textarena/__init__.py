@@ -8,7 +8,7 @@ from ..quoting import quote
 from .entries import data, entries
 from .play import SEED, play
 from .setups import check_setup
-from .wording import INSTRUCTIONS, conversation, narrate
+from .wording import INSTRUCTIONS, WHERE_THE_RULES_ARE, conversation, narrate
 
 _WRAPPED = ("-raw", "-train")
 
@@ -38,7 +38,7 @@ def build(name: str, library: Library) -> Game:
         f"textarena:{name}",
         1,
         partial(play, entry),
-        f"{entry.summary}\n\n{INSTRUCTIONS}",
+        f"{entry.summary}\n\n{WHERE_THE_RULES_ARE}\n\n{INSTRUCTIONS}",
         seats=entry.seats,
         options=entry.options,
         summary=entry.summary,

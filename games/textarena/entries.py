@@ -5,17 +5,16 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from ...engine import DecimalOption, FlagOption, Option, TextOption
+from ...engine import Option
 from ...engine.options import AnyOption
 from ...rules import load_part
+from ..manifest import options_in
 
 # Ours. Every other option is an argument of the environment.
 MOVE_LIMIT = "move_limit"
 
 # How an option's stored text becomes the argument that TextArena takes.
 _FORMS: Mapping[str, Callable[[str], Any]] = {
-    "text": str,
-    "decimal": float,
     "integers": lambda text: [int(part) for part in text.split("+")],
     "names": lambda text: text.split("+"),
 }
@@ -31,13 +30,13 @@ class Entry:
     class_name: str
     seats: Option
     options: Mapping[str, AnyOption]
-    forms: Mapping[str, str]
+    forms: Mapping[str, str] = field(default_factory=dict[str, str])
     variants: Mapping[str, Mapping[str, Any]] = field(default_factory=dict[str, Mapping[str, Any]])
     action: str = "brackets"
     shows: str = "all"
     echoes: Sequence[str] = ()
     rejection: str = ""
-    unreadable: str = ""
+    asks_eliminated: bool = False
     default: str = ""
     several_moves: bool = False
     teams: str = ""
@@ -60,10 +59,9 @@ def entries() -> dict[str, Entry]:
 
 
 def _entry(name: str, table: dict[str, Any]) -> Entry:
-    given: dict[str, Any] = table.pop("options", {})
-    forms: dict[str, str] = {key: given[key]["form"] for key in given if isinstance(given[key], dict)}
-    given = given | {MOVE_LIMIT: table.pop(MOVE_LIMIT, data()[MOVE_LIMIT])}
-    options = {key: _option(value, data()["help"][key]) for key, value in given.items()}
+    given: dict[str, Any] = dict(table.pop("options", {}))
+    given.setdefault(MOVE_LIMIT, data()[MOVE_LIMIT])
+    options = options_in({key: each | {"help": data()["help"][key]} for key, each in given.items()})
     stem = name.removesuffix("-v0")
     seats: list[int] = table.pop("seats")
     return Entry(
@@ -72,20 +70,5 @@ def _entry(name: str, table: dict[str, Any]) -> Entry:
         class_name=table.pop("class", f"{module}Env"),
         seats=Option(seats[0], min(seats), max(seats)),
         options=options,
-        forms=forms,
         **table,
     )
-
-
-def _option(given: Any, help: str) -> AnyOption:
-    match given:
-        case bool():
-            return FlagOption(given, help)
-        case [int(default), int(low), int(high)]:
-            return Option(default, low, high, help)
-        case {"form": "decimal"}:
-            return DecimalOption(given["default"], given["low"], given["high"], help)
-        case _:
-            return TextOption(
-                given["default"], given.get("choices", ()), help, pattern=given.get("pattern", "")
-            )

@@ -1,22 +1,19 @@
 """One TextArena environment for one match: moves go in, and addressed messages and rejections come out."""
 
 import random
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, wraps
 from typing import Any, NamedTuple
 
 from .entries import Entry
+from .guards import bounded, is_barred
 from .loading import drawing_from, load
 
 _WRAPPERS = {
     "brackets": ("action_formatting_wrapper", "ActionFormattingWrapper"),
     "clip": ("clip_action_wrapper", "ClipCharactersActionWrapper"),
 }
-# No move needs more. With thousands of digits `int` raises, and with thousands of blanks some of the
-# environments' patterns take hours.
-_LONG_RUN = re.compile(r"(\d{64})\d+|(\s{64})\s+")
 
 
 class Message(NamedTuple):
@@ -40,7 +37,10 @@ class Failed(Unscored):
 
     def __init__(self, error: str) -> None:
         super().__init__(f"TextArena raised {error}")
-        self.error = error
+
+
+class Barred(Exception):
+    """The move was not passed on, so the environment is as it was."""
 
 
 class Environment:
@@ -79,7 +79,12 @@ class Environment:
         return self._call(begin)
 
     def step(self, move: str) -> Step:
-        return self._call(lambda: self._env.step(_LONG_RUN.sub(r"\1\2", move))[0])
+        def advance() -> bool:
+            if is_barred(self._entry.name, self._env, passed := bounded(move)):
+                raise Barred
+            return self._env.step(passed)[0]
+
+        return self._call(advance)
 
     def _call(self, advance: Callable[[], bool]) -> Step:
         mover = self.seat
@@ -88,7 +93,7 @@ class Environment:
                 self.done = bool(advance())
                 if not self.done:
                     self._observe()
-            except Unscored:
+            except (Unscored, Barred):
                 raise
             except Exception as error:
                 raise Failed(type(error).__name__) from error

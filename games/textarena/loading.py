@@ -11,6 +11,7 @@ socket and turns off a warning about insecure requests.
 import builtins
 import os
 import random
+import re
 import threading
 from collections.abc import Generator, Sequence
 from contextlib import contextmanager
@@ -82,9 +83,15 @@ def _sorted_listing(folder: str) -> list[str]:
     return sorted(file.name for file in Path(folder).iterdir())
 
 
+def _compile(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """A search for `.*X` finds the same from the starts of lines alone, and then takes linear time."""
+    return re.compile(f"(?m:^){pattern}" if pattern.startswith(".*") else pattern, flags)
+
+
 _STAND_INS: dict[str, Any] = {
     _PACKAGE: _Package(),
     "random": _random,
+    "re": SimpleNamespace(**vars(re) | {"compile": _compile}),
     "os": SimpleNamespace(path=os.path, listdir=_sorted_listing),
     "importlib": SimpleNamespace(resources=SimpleNamespace(files=_path)),
 }

@@ -1,7 +1,7 @@
 """Play a TextArena environment as a match.
 
-A score is TextArena's reward and nothing else. Where it gives none, because it raised, did not end or returned
-something other than numbers, the match is left unscored, and says why.
+A score is TextArena's reward and nothing else. Where it gives none, because it raised even at the default move,
+did not end or returned something other than numbers, the match is left unscored, and says why.
 """
 
 import math
@@ -14,7 +14,7 @@ from ...engine import ALL, REFEREE, Outcome, Play, Request, Table, Text
 from ...engine.packing import pack
 from ..libraries import UNIT, in_units
 from .entries import MOVE_LIMIT, Entry
-from .environment import Environment, Failed, Message, Step, Unscored
+from .environment import Barred, Environment, Failed, Message, Step, Unscored
 from .guesses import guesses
 from .states import plain_state
 
@@ -23,8 +23,12 @@ REPLY_LIMIT = 32_000
 _MOVE = r"\[[^\[\]]+\]"
 # More than any environment allows. One that is still asking then has no penalty for that kind of mistake.
 REJECTIONS_IN_A_ROW = 5
+# Undoing an error plays the whole match again. A seat that has caused so many is not asked any more.
+ERRORS_OF_A_SEAT = 5
 # Of moves, messages and states, so that a match stays well within what a replay may hold.
 _MATCH_BYTES = 24 * 2**20
+# What an event takes beside its text. One reply can cause thousands of short messages.
+_EVENT_BYTES = 100
 # Once the state is larger, it is not reported again until the end.
 _STATE_BYTES = 2_000
 
@@ -42,6 +46,7 @@ class _Match:
         self.played: list[str] = []
         self.told: list[list[str]] = [[] for _ in range(table.seats)]  # the referee's words to each seat
         self.rejections = [0] * table.seats  # since the seat's last accepted move
+        self.errors = [0] * table.seats
         self.size = 0
 
     def _new_environment(self) -> Environment:
@@ -72,7 +77,7 @@ class _Match:
             raise Unscored("the game had not ended when its record was full")
         if self.rejections[seat] >= 2 * REJECTIONS_IN_A_ROW:
             raise Unscored(f"TextArena kept rejecting the moves of seat {seat} without going on")
-        if self.rejections[seat] >= REJECTIONS_IN_A_ROW:
+        if not self._is_asked(seat):
             return self._step(seat, self._replace_move(seat), is_own=False)
         failures = self._failures(seat)
         legal = Text(REPLY_LIMIT, guesses(self.entry, self.told[seat], table.options), _MOVE)
@@ -81,6 +86,11 @@ class _Match:
         is_default = move == self.entry.default and self._failures(seat) > failures
         return self._step(seat, move, is_own=not is_default)
 
+    def _is_asked(self, seat: int) -> bool:
+        if self.entry.asks_eliminated and not self.env.state.is_player_alive(seat):
+            return False
+        return self.rejections[seat] < REJECTIONS_IN_A_ROW and self.errors[seat] < ERRORS_OF_A_SEAT
+
     def _failures(self, seat: int) -> int:
         return sum(counts[seat] for counts in self.table.failures.values())
 
@@ -88,11 +98,12 @@ class _Match:
         self.size += len(move.encode())
         try:
             step = self.env.step(move)
-        except Failed as failed:
-            if failed.error != self.entry.unreadable:
-                raise
-            # Left unscored, such a move would be a way out of a lost game.
-            self._restart()
+        except (Barred, Failed) as error:
+            # Left unscored, a move that raises would be a way out of a lost game. If the default raises too,
+            # the fault is not the move's, and counts against nobody.
+            if isinstance(error, Failed):
+                self.errors[seat] += 1
+                self._restart()
             move = self._replace_move(seat)
             step = self.env.step(move)._replace(rejected=True)
         self.played.append(move)
@@ -127,8 +138,11 @@ class _Match:
 
     def _tell(self, messages: list[Message], **result: Any) -> None:
         for to, speaker, kind, text in messages:
-            self.size += len(text.encode())
+            self.size += len(text.encode()) + _EVENT_BYTES
             audience = ALL if len(to) == self.table.seats else to
+            if self.entry.shows == "referee" and kind in ("player_action", "game_admin"):
+                # The wrapper keeps these from a model, so a program or a person is not told them either.
+                audience = REFEREE
             if speaker is not None:
                 name = str(self.env.state.role_mapping.get(speaker, f"Player {speaker}"))
                 self.table.tell("speech", audience, seat=speaker, name=name, type=kind, text=text)

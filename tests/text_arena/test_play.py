@@ -2,14 +2,16 @@
 
 import os
 import random
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from text_arena.matches import begin, events, played, player, scripted, violations
+from text_arena.matches import begin, events, game, played, player, scripted, violations
 
 from darkforest.engine import Answer
 from darkforest.games.textarena import loading
 from darkforest.games.textarena.environment import Environment
+from darkforest.games.textarena.play import ERRORS_OF_A_SEAT
 
 TIMEOUT = Answer(failure="timeout")
 
@@ -45,14 +47,81 @@ def test_each_rejected_move_is_one_violation_and_no_other_failure_is(name, moves
     assert (violations(match), match.outcome.points, match.outcome.scored) == (counted, points, True)
 
 
-def test_a_move_at_which_the_environment_raised_leaves_no_trace_in_it():
+def test_a_barred_move_leaves_no_trace_in_the_environment():
     spoilt, rejected = (scripted("SpiteAndMalice-v0", [move]) for move in ("[draw] [play]", ""))
     assert events(spoilt, "message", "state") == events(rejected, "message", "state")
 
 
-def test_padding_does_not_stall_an_environments_pattern():
-    match = scripted("SimpleNegotiation-v0", ["[Offer:" + " " * 30_000 + "?"])
-    assert match.pending[0].view.seat == 1
+@pytest.mark.parametrize("move", ["[1, 1, 1]", "2,2,2", "[3, 03, \u0663] [1, 2, 3]", "[\u00b2, 10, 8]"])
+def test_one_card_is_no_set_and_an_error_is_no_way_out(move):
+    match = scripted("Set-v0", [move] * 2)
+    assert (match.outcome.points, violations(match), match.outcome.scored) == ([0], [2], True)
+
+
+def test_a_wrong_triple_is_only_a_wasted_turn():
+    match = scripted("Set-v0", ["[1, 1, 2]"] * 20)
+    assert (match.outcome.points, violations(match)) == ([0], [0])
+
+
+@pytest.mark.parametrize("move", ["no", "[raise 0]"])
+@pytest.mark.parametrize("loser", [0, 1])
+def test_a_seat_that_forfeits_poker_loses(move, loser):
+    match = begin("Poker-v0")
+    match.play(lambda view: Answer(move if view.seat == loser else "[call]"))
+    assert (match.outcome.points[loser], match.outcome.points[1 - loser]) == (-1, 1)
+    assert violations(match)[loser] == 2
+
+
+def test_poker_has_two_seats_since_with_more_it_may_never_end():
+    assert game("Poker-v0").seats.high == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "moves"),
+    [
+        ("ConnectFour-v0", ["[" * 32_000]),
+        ("ConnectFour-v0", ["[col 6" * 5_000]),
+        ("ConnectFour-v0", ["word " * 6_000 + "\n[col 3]"]),
+        ("ColonelBlotto-v0", ["[" * 32_000]),
+        ("MarketEntryGame-v0", ["{" * 32_000]),
+        ("Taboo-v0", ["qqq", "[" * 32_000]),
+        ("SimpleNegotiation-v0", ["[Offer:" + " " * 30_000 + "?"]),
+        ("SimpleNegotiation-v0", ["[Offer: " + "." * 30_000 + "x]"]),
+        ("SimpleNegotiation-v0", ["[Offer:" + (" " * 64 + "x") * 490]),
+    ],
+    ids=lambda value: value if isinstance(value, str) else value[-1][:10],
+)
+def test_repetition_does_not_stall_an_environments_pattern(name, moves):
+    begin(name)
+    start = time.process_time()
+    scripted(name, moves)
+    assert time.process_time() - start < 0.5
+
+
+@pytest.mark.parametrize(
+    "move", ["[col 6" * 5_000 + "[col 2]", "I think.\n[col 1] or [col 2]\n[col 3]"], ids=len
+)
+def test_a_bounded_reply_is_the_move_that_textarena_would_read(move):
+    told = events(scripted("ConnectFour-v0", [move]), "message")
+    assert any("into column 2." in event.data["parts"][0] for event in told)
+
+
+@pytest.fixture
+def resets(monkeypatch):
+    calls, reset = [], Environment.reset
+    monkeypatch.setattr(Environment, "reset", lambda env: (calls.append(1), reset(env))[1])
+    return calls
+
+
+def test_a_known_error_is_not_undone_by_playing_the_match_again(resets):
+    match = scripted("SpiteAndMalice-v0", ["[draw]", "[play]"] * 20 + ["[play]"])
+    assert (len(resets), violations(match)) == (1, [21, 0])
+
+
+def test_a_seat_that_keeps_causing_errors_is_not_asked_again(resets):
+    match = scripted("Set-v0", ["[1, 1, 2]", "[\u00b2, 1, 2]"] * ERRORS_OF_A_SEAT)
+    assert (match.outcome.points, violations(match)) == ([0], [ERRORS_OF_A_SEAT])
+    assert len(resets) == 1 + ERRORS_OF_A_SEAT
 
 
 @pytest.mark.parametrize("name", ["SettlersOfCatan-v0", "MarketEntryGame-v0", "Poker-v0", "Taboo-v0"])
@@ -97,6 +166,13 @@ def test_an_environment_that_raises_counts_against_nobody(monkeypatch, tic_tac_t
     monkeypatch.setattr(tic_tac_toe, method, lambda *_, **__: [][0])
     match = played("TicTacToe-v0")
     assert (reason_for_no_score(match), violations(match)) == ("TextArena raised IndexError", [0, 0])
+
+
+def test_an_error_at_one_move_costs_its_seat_and_leaves_no_trace(monkeypatch, tic_tac_toe):
+    step = tic_tac_toe.step
+    monkeypatch.setattr(tic_tac_toe, "step", lambda env, action: [step(env, action)]["!" in action])
+    match = scripted("TicTacToe-v0", ["[0]", "[4]!", "[4]", "[1]", "[5]!", "[5]!"])
+    assert (match.outcome.points, violations(match)) == ([1, -1], [0, 3])
 
 
 @pytest.mark.parametrize("rewards", [None, {0: 1}, {0: "Bad move.", 1: 1}, {0: float("nan"), 1: 1}])

@@ -4,7 +4,9 @@ import pytest
 from text_arena.matches import FORGERY, MARK, begin, events, game, scripted
 
 from darkforest.agents.prompt import prompt_for
+from darkforest.engine.events import read_event
 from darkforest.games.words import event_words
+from support.pictures import drawn
 
 
 def prompt(name, match):
@@ -22,6 +24,34 @@ def test_a_prompt_is_every_message_so_far_with_a_players_text_quoted():
 def test_a_private_message_reaches_its_seat_alone():
     cards = [e.to for e in events(begin("KuhnPoker-v0"), "message") if "Starting round" in e.data["parts"][0]]
     assert cards == [[0], [0], [1]]  # TextArena tells the first to move twice
+
+
+def test_what_the_wrapper_keeps_from_a_model_reaches_no_seat():
+    match = scripted("SimpleNegotiation-v0", [f"{MARK} [Offer: 1 Wheat -> 1 Ore]"])
+    view = match.pending[0].view
+    assert view.seat == 1 and MARK not in repr(view.events)
+    assert "made the following offer" in prompt("SimpleNegotiation-v0", match)
+    assert [event.to for event in events(match, "speech")] == [[]]  # the referee alone
+
+
+def test_the_rulebook_says_how_to_print_the_rules():
+    assert "darkforest show RUN --match 0 --seat 0" in game("Nim-v0").rulebook
+
+
+def pictured(name, moves, viewpoint):
+    match = scripted(name, moves)
+    return drawn(game(name), match.header, list(map(read_event, match.frames)), viewpoint)
+
+
+def test_the_picture_is_the_newest_board_and_inert_messages():
+    shown = pictured("TicTacToe-v0", [f"[4] [bold]{FORGERY}"], 1)
+    assert shown.count("Current Board") == 1 and " 3 | O | 5" in shown
+    assert '[Player 0] "[4] [bold]' in shown and "\x1b" not in shown
+
+
+def test_the_picture_shows_only_what_the_viewpoint_was_told():
+    shown = [pictured("Poker-v0", [], viewpoint) for viewpoint in (0, 1, "public", "referee")]
+    assert ["Your hole" in each for each in shown] == [True, False, False, True]
 
 
 def test_a_message_that_is_added_as_a_seat_observes_is_kept():

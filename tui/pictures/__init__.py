@@ -12,7 +12,18 @@ from rich.console import RenderableType
 from ...engine import Event, Game, Header, InputError
 from ...games.families import family_of
 from ...games.registry import is_built_in
-from . import allocation, cards, dark_forest, exam, first_contact, generic, openspiel, peer_review, werewolf
+from . import (
+    allocation,
+    cards,
+    dark_forest,
+    exam,
+    first_contact,
+    generic,
+    openspiel,
+    peer_review,
+    textarena,
+    werewolf,
+)
 from .scene import Scene, Viewpoint
 
 
@@ -43,6 +54,7 @@ _DISPLAYS = {
     "liars-dice": _Display(cards.dice, {"challenge": ("challenge",)}),
     "openspiel": _Display(openspiel.draw, {"forfeit": ("forfeit",)}, phases=("turn",)),
     "peer-review": _Display(peer_review.draw, {"question": ("question",)}),
+    "textarena": _Display(textarena.draw, phases=("turn",)),
     "werewolf": _Display(
         werewolf.draw,
         {"strike": ("dawn",), "vote": ("votes", "exile"), "inspection": ("inspection",)},
