@@ -20,21 +20,27 @@ def view(
     path: Annotated[Path, Argument(help="A run (even one being played), a packet or a replay file.")],
     match: Annotated[int | None, Option(min=0, help="Open this match at once.")] = None,
     seat: Annotated[int | None, Option(min=0, help="With --match: from this seat's perspective.")] = None,
+    event: Annotated[int | None, Option(min=0, help="With --match: at this event.")] = None,
     light: Annotated[bool, Option("--light", help="Start in the light theme.")] = False,
 ) -> None:
     """Browse standings and step through matches, as the referee or as any seat."""
     from ...engine import InputError
     from ...reports.browsing.library import Library
+    from ...reports.browsing.match_list import read_row
     from ...tui.viewer.app import ViewerApp
 
     if seat is not None and match is None:
         raise InputError("--seat needs --match.")
+    if event is not None and match is None:
+        raise InputError("--event needs --match.")
     library = Library(path)
     first = None if match is None else library.find(match)
     if first and seat is not None and seat >= len(first.seats):
         raise InputError(f"--seat must be from 0 to {len(first.seats) - 1} in match {match}.")
+    if first and event is not None and event >= (events := len(read_row(first).frames)):
+        raise InputError(f"--event must be from 0 to {events - 1} in match {match}.")
     _need_terminal("view", f"For text, use: darkforest show {shell(path)}")
-    app = ViewerApp(library, first, seat, light)
+    app = ViewerApp(library, first, seat, light, event)
     app.run()
     raise SystemExit(app.return_code)
 

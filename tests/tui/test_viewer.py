@@ -78,7 +78,7 @@ def test_the_list_is_sorted_searched_and_filtered_and_nothing_is_written(bots):
         assert "agent trader, by score ↓ (24)" in await user.press("escape", "a", "j", "j", "enter", "s")
         scores = [row.scores[row.seats.index("trader")] for row in listed(user)]
         assert scores == sorted(scores, reverse=True) != sorted(scores)
-        assert '"17" (1)' in await user.press("escape", "/", "1", "7", "enter")
+        assert '"17" (1)' in await user.press("escape", "F", "1", "7", "enter")
         assert "▶ 23 " in words(await user.press("escape", "G"))
         assert "▶ 5 " in words(await user.press(":", "5", "enter"))
         assert "Only matches with a violation" in await user.press("?")

@@ -10,11 +10,16 @@ class ViewerApp(ForestApp[None]):
     TITLE = "darkforest"
 
     def __init__(
-        self, library: Library, first: Row | None = None, seat: int | None = None, light: bool = False
+        self,
+        library: Library,
+        first: Row | None = None,
+        seat: int | None = None,
+        light: bool = False,
+        event: int | None = None,
     ) -> None:
         super().__init__()
         self.lobby = Lobby(library)
-        self._first, self._seat = first, seat
+        self._first, self._seat, self._event = first, seat, event
         if light:
             self.theme = LIGHT.name
 
@@ -23,4 +28,4 @@ class ViewerApp(ForestApp[None]):
 
     def on_mount(self) -> None:
         if self._first is not None:
-            self.lobby.open(self._first, self._seat)
+            self.lobby.open(self._first, self._seat, self._event)

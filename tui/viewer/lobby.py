@@ -17,9 +17,10 @@ from ...reports.browsing.scoreboard import Scoreboard
 from ...reports.browsing.story import Story
 from ..look import Pane, plain
 from .match import MatchScreen
-from .matchlist import MatchList
-from .parts import Ask, Job, Page, Pick
-from .standings import standings_text
+from .matchlist import MatchList, differ_words
+from .parts import Ask, Job, Page, Pick, PickSome, hidden_words
+from .search import QUESTION, SearchScreen
+from .standings import hidden_columns, standings_text
 
 FOLLOW_S = 2.0
 
@@ -33,18 +34,18 @@ class Lobby(Page):
     )
     DEFAULT_CSS = """
     #origin { height: auto; max-height: 3; padding: 0 1; color: $warning; text-style: bold; }
-    #standings { height: auto; max-height: 50%; }
+    #standings { height: auto; max-height: 50%; border-subtitle-color: $text-muted; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "slash", "search", "Search", key_display="/", tooltip="Search names, tasks and failure kinds"
-        ),
+        Binding("slash", "search", "Search", key_display="/", tooltip=QUESTION),
         Binding("a", "agent", "Agent", tooltip="Only one agent's matches"),
         Binding("f", "only('failure')", "Fail", tooltip="Only matches with a failure"),
         Binding("v", "only('violation')", "Viol", tooltip="Only matches with a violation"),
         Binding("d", "only('disputed')", "Differ", tooltip="Only matches on which judges differ"),
+        Binding("D", "judges", "Choose the judges that ≠ and d compare", show=False),
         Binding("s", "sort", "Sort", tooltip="Sort by the next figure"),
         Binding("R", "report", "Report", tooltip="Read the whole report"),
+        Binding("F", "filter", "Filter by an agent, a task or a kind of failure", show=False),
         Binding("r", "reverse", "Reverse the order", show=False),
         Binding("colon", "jump", "Go to a match by number", show=False, key_display=":"),
         Binding("escape", "clear", "Clear filters and order", show=False),
@@ -141,6 +142,10 @@ class Lobby(Page):
     def _draw_standings(self) -> None:
         if isinstance(self.board, Scoreboard):
             text = standings_text(self.board, self.size.width - 5)
+            hidden = hidden_words(hidden_columns(self.board, self.size.width - 5), self.size.width - 24)
+            self._standings.border_subtitle = plain(
+                hidden + " · R shows all" * bool(hidden and self.board.results)
+            )
         elif self.board is None:
             text = plain(f"Computing: {self._survey.progress if self._survey else 'starting'}…")
             text.append("\nThe matches below can be opened meanwhile.", "dim")
@@ -155,7 +160,9 @@ class Lobby(Page):
         if self._selection and self._selection.running:
             listed = f"selecting, {self._selection.progress}…"
         heading = f"Matches: {self.asked.words()} ({listed})" if self.asked != Query() else "Matches"
-        foot = "≠ judges differ" if self._list.disputed else ""
+        marks = differ_words(library.compared, bool(self._list.disputed))
+        hidden = hidden_words(self._list.hidden_columns(), self.size.width - len(marks) - 10)
+        foot = " · ".join(filter(None, (marks, hidden)))
         if self.board is not None and self._survey and self._survey.running:
             foot = f"{self._survey.progress}…"
         problems = [f"DAMAGED: {problem}" for problem in library.problems() or self._faults]
@@ -186,11 +193,23 @@ class Lobby(Page):
             self.viewer.push_screen(ReportScreen(self.library.path.name, self.board.results))
 
     def action_search(self) -> None:
+        def open_hit(row: Row, event: int | None) -> None:
+            self.open(row, event=event)
+
         def search(text: str | None) -> None:
+            if text and text.strip():
+                self.viewer.push_screen(SearchScreen(self.library, text.strip(), self.asked.agent, open_hit))
+
+        self.viewer.push_screen(Ask(QUESTION), search)
+
+    def action_filter(self) -> None:
+        def narrow(text: str | None) -> None:
             if text is not None:
                 self._ask(text=text.strip())
 
-        self.viewer.push_screen(Ask("Search agents, tasks and kinds of failure", self.asked.text), search)
+        self.viewer.push_screen(
+            Ask("Filter by an agent, a task or a kind of failure", self.asked.text), narrow
+        )
 
     def action_agent(self) -> None:
         def choose(index: int | None) -> None:
@@ -199,6 +218,23 @@ class Lobby(Page):
 
         agents = self.library.agents()
         self.viewer.push_screen(Pick("Whose matches?", ["Everyone's", *agents]), choose)
+
+    def action_judges(self) -> None:
+        def compare(names: list[str]) -> None:
+            library.compared = None if names == library.judges else tuple(names)
+            if self._survey and self.board is not None:
+                self._survey.abandon()
+                self._got_standings(self.board)
+            self._select(stay=True)
+
+        library = self.library
+        if library.judges:
+            ticked = library.compared or library.judges
+            self.viewer.push_screen(PickSome("Which judges are compared?", library.judges, ticked, compare))
+        else:
+            self.say(
+                "The judgments are still being read." if self.busy else "There are no judges to compare."
+            )
 
     def action_only(self, what: str) -> None:
         self._ask(**{what: not getattr(self.asked, what)})
@@ -229,10 +265,14 @@ class Lobby(Page):
     def on_match_list_opened(self, event: MatchList.Opened) -> None:
         self.open(event.row)
 
-    def open(self, row: Row, seat: int | None = None) -> None:
+    def open(self, row: Row, seat: int | None = None, event: int | None = None) -> None:
         try:
             story = Story(read_row(row), row.damage)
         except (Damage, OSError) as error:
             self.say(f"Match {row.match} cannot be opened: {error}.")
         else:
-            self.viewer.push_screen(MatchScreen(self.library, story, "referee" if seat is None else seat))
+            screen = MatchScreen(self.library, story, "referee" if seat is None else seat)
+            if event is not None:
+                # A damaged match is shown only up to the damage.
+                screen.cursor = max(0, min(event, len(story.events) - 1))
+            self.viewer.push_screen(screen)

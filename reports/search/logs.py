@@ -1,0 +1,160 @@
+"""The hits in a run's logs: models' reasoning and replies, and judges' rationales.
+
+A line is parsed only if its bytes may hold the phrase, so it is not checked against the lines before it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from ...judges.judgment import Judgment
+from ...judges.store import JudgmentSet
+from ...providers.spend import read_reply
+from ...records.logs import SeatKey, checked_line
+from ...records.saved import SavedRun
+from ...replays import Damage, commitments, disk, read_matches
+from ...replays.calllog import MAX_LINE_BYTES, log_files
+from ...replays.folder import ReplayFile
+from .hits import Hit, Step, Wanted
+from .orders import MatchTexts
+
+CALL_KINDS = frozenset({"reasoning", "reply"})
+
+# Free text cannot look like any of these, since its quotes are escaped.
+_MATCH = re.compile(rb'"match": ?([0-9]{1,18})')
+_TYPE = re.compile(rb'"type": ?"(reply|imported|judgment)"')
+_WITHHELD = re.compile(rb'"(body|reasoning|raw|rationale)": ?\{"\$withheld"')
+
+
+class Logs:
+    """`withheld` counts the records of which a packet leaves out a text that would have been searched."""
+
+    def __init__(self, run: SavedRun, wanted: Wanted, withheld: Counter[str]) -> None:
+        self._run, self._wanted, self._withheld = run, wanted, withheld
+        self._path, self._files = str(run.path), run.folder.replay_files()
+        # Matches are played side by side, so a log returns to each of a few dozen for a while.
+        self._texts = lru_cache(maxsize=64)(self._read_texts)
+        self._offsets = lru_cache(maxsize=64)(_offsets_in)
+
+    def calls(self) -> Iterator[Step]:
+        return self._steps(self._run.folder.calls, "calls", self._in_call)
+
+    def judgments(self, judge: JudgmentSet) -> Iterator[Step]:
+        name = f"judgments/{judge.path.name}/log"
+        return self._steps(judge.log, name, lambda record: self._in_judgment(record, judge.info.name))
+
+    def _steps(self, folder: Path, name: str, find: Callable[[dict[str, Any]], list[Hit]]) -> Iterator[Step]:
+        is_calls = folder == self._run.folder.calls
+        for file, number, line in _lines(folder):
+            kind, match = _TYPE.search(line), _MATCH.search(line)
+            if not (kind and match and (kind[1] != b"judgment") == is_calls):
+                continue
+            if self._run.is_packet and (fields := _WITHHELD.findall(line)):
+                self._withheld[
+                    "call" if is_calls else "rationale" if b"rationale" in fields else "judge"
+                ] += 1
+            hits: list[Hit] = []
+            if self._wanted.phrase.may_be_in(line):
+                place = {"file": f"{name}/{file}", "line": number, "check": ""}
+                try:
+                    record = commitments.opened(disk.parse_record(line)) | place
+                except ValueError as error:
+                    raise Damage("corrupt", f"{name}/{file}, line {number} is not valid: {error}") from None
+                hits = find(record)
+            yield int(match[1]), hits
+
+    def _in_call(self, record: dict[str, Any]) -> list[Hit]:
+        line = checked_line(record)
+        if line["type"] == "reply" and line["failure"] != "outage":
+            reply = read_reply(line)
+            return self._in_reply(line["key"], reply.reasoning or "", reply.text, repeats_reasoning=False)
+        if line["type"] == "imported" and "key" in line:
+            reasoning, raw = (_text(line.get(field)) for field in ("reasoning", "raw"))
+            return self._in_reply(line["key"], reasoning, raw, repeats_reasoning=True)
+        return []
+
+    def _in_reply(self, key: SeatKey, reasoning: str, reply: str, *, repeats_reasoning: bool) -> list[Hit]:
+        """A reply holds its order, so it is a hit only if it has the phrase more often than that order."""
+        count = self._wanted.phrase.count
+        in_reasoning, in_reply = count(reasoning, is_raw=True), count(reply, is_raw=True)
+        if not (in_reasoning or in_reply) or self._wanted.agent not in (None, key["agent"]):
+            return []
+        in_reply -= in_reasoning if repeats_reasoning else 0
+        match, seat = key["match"], key["seat"]
+        texts = self._texts(match)
+        event = texts.event_of(seat, key["decision"], key["try"]) if texts else None
+        if texts and event is not None:
+            in_reply -= sum(count(text, is_raw=True) for _, text in texts.written(event))
+        return [
+            texts.hit(event, seat, kind, text)
+            if texts and event is not None
+            else Hit(match, None, key["agent"], text, kind, seat, self._path)
+            for kind, text, times in (("reasoning", reasoning, in_reasoning), ("reply", reply, in_reply))
+            if times > 0
+        ]
+
+    def _in_judgment(self, record: dict[str, Any], judge: str) -> list[Hit]:
+        try:
+            judgment = Judgment.model_validate(record)
+        except ValidationError:
+            raise Damage("corrupt", f"{record['file']}, line {record['line']} is not a judgment") from None
+        # From the record, because a Judgment has a word in the place of what is withheld.
+        texts = ((field, _text(record.get(field))) for field in ("rationale", "reasoning", "raw"))
+        count = self._wanted.phrase.count
+        text = next((text for field, text in texts if count(text, is_raw=field != "rationale")), None)
+        if text is None or judgment.probe is not None:  # a probe's item was altered, and is in no match
+            return []
+        subject, *others = sorted(judgment.subjects, key=lambda each: each.agent != self._wanted.agent)
+        cites = (re.fullmatch(rf"m{subject.match}e([0-9]{{1,18}})", cite) for cite in judgment.cites)
+        hit = Hit(
+            subject.match,
+            next((int(cite[1]) for cite in cites if cite), None),
+            subject.agent,
+            text,
+            "rationale",
+            subject.seat,
+            self._path,
+            judgment.turn,
+            judge=judge,
+            against=others[0].agent if others else None,
+        )
+        return [hit]
+
+    def _read_texts(self, match: int) -> MatchTexts | None:
+        """None for a match that is unfinished or withheld."""
+        if (file := next((each for each in self._files if match in each.matches), None)) is None:
+            return None
+        if (offset := self._offsets(file).get(match)) is None:
+            return None
+        with file.path.open("rb") as stream:
+            stream.seek(offset)
+            return MatchTexts(next(read_matches(stream)), self._path)
+
+
+def _offsets_in(file: ReplayFile) -> dict[int, int]:
+    offsets: dict[int, int] = {}
+    start = 0
+    with file.path.open("rb") as stream:
+        for replay in read_matches(stream):
+            offsets[replay.header.match], start = start, stream.tell()
+    return offsets
+
+
+def _lines(folder: Path) -> Iterator[tuple[str, int, bytes]]:
+    """A last line without its end is still being written, or was when the run died."""
+    for path in log_files(folder):
+        with path.open("rb") as stream:
+            name, number = path.name, 0
+            while (line := stream.readline(MAX_LINE_BYTES)).endswith(b"\n"):
+                number += 1
+                yield name, number, line
+
+
+def _text(value: object) -> str:
+    """Empty for a value that is absent or withheld."""
+    return value if isinstance(value, str) else ""

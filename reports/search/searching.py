@@ -1,0 +1,213 @@
+"""One search of a run, a sweep, a packet or a replay file. It holds a few matches at a time, and the hits it keeps.
+
+The replays and each log are read side by side, match by match, so the first hits come early wherever they lie.
+"""
+
+import heapq
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from ...engine import InputError
+from ...engine.errors import suggest
+from ...engine.wording import count, some
+from ...judges.store import JudgmentSet, sets_in
+from ...records.collections import runs_in
+from ...records.saved import SavedRun, reading
+from ...replays import Replay, read_matches
+from ...replays.packet import is_replay_file
+from .hits import KINDS, Hit, Step, Wanted
+from .logs import CALL_KINDS, Logs
+from .matching import Phrase
+from .orders import REPLAY_KINDS, MatchTexts
+from .scores import Scores
+
+Tick = Callable[[str], None]
+
+_STRIDE = 50  # steps between ticks
+
+
+@dataclass(frozen=True)
+class Found:
+    hits: list[Hit]
+    total: int  # of hits, those beyond the limit included
+    matches: int  # that were searched
+    not_searched: list[str]  # sentences that say what could not be read, such as what a packet withholds
+
+
+def search(
+    path: str | os.PathLike[str],
+    text: str,
+    *,
+    agent: str | None = None,
+    kind: str | Iterable[str] | None = None,
+    sort: str | None = None,
+    reverse: bool = False,
+    limit: int | None = None,
+) -> Found:
+    """Find `text` in what agents and judges wrote, in a run, a sweep, a packet or a replay file.
+
+    `kind` is one or several of speech, undelivered, note, answer, reasoning, reply and rationale. Hits are in the
+    order of their matches. `sort` names a judge, whose highest scores then come first, or its lowest with `reverse`.
+    A hit that it has not scored comes last either way. Only `limit` hits are kept, but all are counted.
+    """
+    asked = Search(path, text, agent=agent, kind=kind, sort=sort, reverse=reverse, limit=limit)
+    hits = list(asked.hits())
+    if sort is None:
+        runs = {str(run): number for number, run in enumerate(asked.paths)}
+        hits.sort(key=lambda hit: (runs[hit.path], hit.match, hit.event is None, hit.event))
+    return Found(hits, asked.total, asked.matches, asked.not_searched())
+
+
+def judges_of(run: SavedRun) -> list[JudgmentSet]:
+    # `judgment_sets` adds a reader's own judges, but reads every log: too slow for a large run.
+    with reading(run.path):
+        return run.judgment_sets() if run.is_packet else sets_in(run.folder.judgments)
+
+
+class Search:
+    """`search`, for a caller that shows hits as they come. The counts are complete once `hits` has ended."""
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        text: str,
+        *,
+        agent: str | None = None,
+        kind: str | Iterable[str] | None = None,
+        sort: str | None = None,
+        reverse: bool = False,
+        limit: int | None = None,
+    ) -> None:
+        if reverse and sort is None:
+            raise InputError("--reverse needs --sort: the judge whose lowest scores are to come first.")
+        if limit is not None and limit < 0:
+            raise InputError("--limit must be 0 or more.")
+        self.phrase = Phrase(text)
+        self.total = 0
+        self._wanted = Wanted(self.phrase, agent, _kinds(kind))
+        self._sort, self._reverse, self._limit = sort, reverse, limit
+        self._withheld = Counter[str]()
+        self._path = Path(path)
+        self.paths = runs_in(self._path)
+        self._runs = [] if is_replay_file(self._path) and self.paths == [self._path] else self._open_runs()
+        self.matches = sum(len(file.matches) for run in self._runs for file in run.folder.replay_files())
+        if self._runs:
+            self._check_agent({each.name for run in self._runs for each in run.plan.spec.agents})
+        if sort is not None and not any(map(self._sorting_judges, self._runs)):
+            names = sorted({each.info.name for run in self._runs for each in judges_of(run)})
+            remedy = f"Its judges are {some(names, 20)}." if names else "Leave out --sort."
+            raise InputError(f"{path} has no judge called {sort!r}. {remedy}")
+
+    def _open_runs(self) -> list[SavedRun]:
+        return [SavedRun(each) for each in self.paths]
+
+    def _check_agent(self, names: set[str]) -> None:
+        if (agent := self._wanted.agent) is not None and agent not in names:
+            raise InputError(
+                f"{self._path} has no agent called {agent!r}. Its agents are {some(sorted(names), 20)}."
+            )
+
+    def _sorting_judges(self, run: SavedRun) -> list[JudgmentSet]:
+        if self._sort is None:
+            return []
+        return [each for each in judges_of(run) if each.info.name == run.judge_called(self._sort)]
+
+    def hits(self, tick: Tick = lambda progress: None) -> Iterator[Hit]:
+        """Those that are kept. Sorted ones come only at the end. `tick` may raise, to end the search."""
+        found = self._counted(tick)
+        if self._sort is None:
+            yield from islice(found, self._limit)
+        elif self._limit is None:
+            yield from sorted(found, key=self._rank)
+        else:
+            yield from heapq.nsmallest(self._limit, found, key=self._rank)
+        for _ in found:
+            pass  # the rest is only counted
+
+    def _rank(self, hit: Hit) -> tuple[bool, float]:
+        return hit.score is None, (hit.score or 0) * (1 if self._reverse else -1)
+
+    def _counted(self, tick: Tick) -> Iterator[Hit]:
+        for hit in self._in_runs(tick) if self._runs else self._in_file(tick):
+            self.total += 1
+            yield hit
+
+    def _in_file(self, tick: Tick) -> Iterator[Hit]:
+        names: set[str] = set()
+
+        def noted(replays: Iterable[Replay]) -> Iterator[Replay]:
+            for replay in replays:
+                self.matches += 1
+                names.update(replay.header.seats)
+                yield replay
+
+        with reading(self._path), self._path.open("rb") as stream:
+            yield from self._admitted(self._replay_steps(noted(read_matches(stream)), self._path), tick)
+        self._check_agent(names)
+
+    def _in_runs(self, tick: Tick) -> Iterator[Hit]:
+        for run in self._runs:
+            with reading(run.path):
+                hits = self._admitted(heapq.merge(*self._sources(run), key=lambda step: step[0]), tick)
+                yield from hits if self._sort is None else self._scored(hits, run, tick)
+
+    def _scored(self, hits: Iterable[Hit], run: SavedRun, tick: Tick) -> Iterator[Hit]:
+        with closing(Scores()) as scores:
+            for judge in self._sorting_judges(run):
+                scores.add(judge, tick)
+            yield from (replace(hit, score=scores.of(hit)) for hit in hits)
+
+    def _sources(self, run: SavedRun) -> Iterator[Iterator[Step]]:
+        kinds, logs = self._wanted.kinds, Logs(run, self._wanted, self._withheld)
+        if kinds & REPLAY_KINDS:
+            yield self._replay_steps(run.folder.matches(), run.path)
+        if kinds & CALL_KINDS:
+            yield logs.calls()
+        if "rationale" in kinds:
+            yield from map(logs.judgments, judges_of(run))
+
+    def _replay_steps(self, replays: Iterable[Replay], path: Path) -> Iterator[Step]:
+        phrase, agent = self.phrase, self._wanted.agent
+        for replay in replays:
+            is_seated = agent is None or agent in replay.header.seats
+            may_hold = is_seated and phrase.may_be_in(b"".join(replay.frames))
+            yield replay.header.match, MatchTexts(replay, str(path)).hits(phrase) if may_hold else ()
+
+    def _admitted(self, steps: Iterable[Step], tick: Tick) -> Iterator[Hit]:
+        for done, (match, hits) in enumerate(steps):
+            if done % _STRIDE == 0:
+                tick(f"at match {match:,}")
+            yield from filter(self._wanted.admits, hits)
+
+    def not_searched(self) -> list[str]:
+        if not self._runs:
+            lacks = self._wanted.kinds - REPLAY_KINDS
+            return ["Not searched: reasoning, replies and rationales, which are in no replay file."] * bool(
+                lacks
+            )
+        withheld = (
+            (sum(run.withheld for run in self._runs), "{}", "match", "matches"),
+            (self._withheld["call"], "the replies and reasoning of {}", "call", "calls"),
+            (self._withheld["rationale"], "{}", "rationale", "rationales"),
+            (self._withheld["judge"], "the judge's reasoning or raw reply in {}", "judgment", "judgments"),
+        )
+        return [
+            f"Not searched, because the packet withholds it: {words.format(count(number, *nouns))}."
+            for number, words, *nouns in withheld
+            if number
+        ]
+
+
+def _kinds(given: str | Iterable[str] | None) -> frozenset[str]:
+    """A flag may be repeated, or hold a list with commas."""
+    lists = [given] if isinstance(given, str) else given or ()
+    kinds = [word.strip().lower() for each in lists for word in each.split(",")]
+    for kind in kinds:
+        if kind not in KINDS:
+            raise InputError(f"--kind {kind[:100]}: there is no such kind of text. {suggest(kind, KINDS)}")
+    return frozenset(kinds or KINDS)

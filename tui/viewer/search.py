@@ -1,0 +1,258 @@
+"""The hits of a search across all matches. They appear while a thread is still looking, and leaving ends it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Footer, OptionList, Static
+
+from ...engine import InputError
+from ...engine.wording import count
+from ...reports.browsing.library import Library, Tick
+from ...reports.browsing.match_list import Row
+from ...reports.search import KINDS, Hit, Search
+from ...reports.search.matching import Excerpt
+from ...reports.search.searching import judges_of
+from ..look import Pane, line, plain
+from .parts import Ask, Job, Page, Pick
+
+QUESTION = "Search speech, notes, reasoning and rationales"
+LIMIT = 500  # hits that are listed. All are counted
+_BATCH = 40  # rows added at a time, so that the first screenful does not wait for the rest
+
+
+@dataclass(frozen=True)
+class _Asked:
+    text: str
+    agent: str | None = None
+    kind: str | None = None
+    sort: str | None = None
+    reverse: bool = False
+
+    def words(self) -> str:
+        order = self.sort and f"by {self.sort} {'↑' if self.reverse else '↓'}"
+        return ", ".join(
+            filter(None, (f'"{self.text}"', self.agent and f"agent {self.agent}", self.kind, order))
+        )
+
+
+def _marked(excerpt: Excerpt) -> Text:
+    return Text.assemble(plain(excerpt.before), plain(excerpt.found, "bold reverse"), plain(excerpt.after))
+
+
+class SearchScreen(Page):
+    AUTO_FOCUS = "OptionList"
+    HELP = (
+        "The text is taken literally, but for case, curly quotes and line breaks. Undelivered words reached "
+        "nobody, as when their order was rejected. In a match, Enter shows a decision's reasoning and reply."
+    )
+    DEFAULT_CSS = """
+    SearchScreen #unsearched { height: auto; max-height: 4; padding: 0 1; color: $warning; }
+    SearchScreen OptionList {
+        height: 2fr;
+        max-height: 100%;
+        padding: 0;
+        background: $background;
+        border: round $foreground 30%;
+        border-title-color: $foreground;
+        border-title-style: bold;
+        border-subtitle-color: $text-muted;
+        scrollbar-size-vertical: 1;
+        text-wrap: nowrap;
+        text-overflow: ellipsis;
+    }
+    SearchScreen OptionList:focus { border: heavy $primary; background-tint: $foreground 0%; }
+    SearchScreen OptionList > .option-list--option-highlighted,
+    SearchScreen OptionList:focus > .option-list--option-highlighted {
+        color: $foreground;
+        background: $primary 30%;
+        text-style: bold underline;
+    }
+    SearchScreen #whole { height: 1fr; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "dismiss", "Back", tooltip="Back to the list, which ends the search"),
+        Binding("enter", "open", "Open", tooltip="Open the match at this event", priority=True),
+        Binding("slash", "text", "Search", key_display="/", tooltip="Search for another text"),
+        Binding("a", "agent", "Agent", tooltip="Only one agent's words, and rationales about it"),
+        Binding("t", "kind", "Kind", tooltip="Only one kind of text"),
+        Binding("s", "sort", "Sort", tooltip="Sort by a judge's score, with unscored hits last"),
+        Binding("r", "reverse", "Lowest scores first, or highest", show=False),
+        Binding("x", "stop", "Stop searching, and keep the hits so far", show=False),
+        Binding("j", "move(1)", "Down", show=False),
+        Binding("k", "move(-1)", "Up", show=False),
+        Binding("g", f"move(-{LIMIT})", "First", show=False),
+        Binding("G", f"move({LIMIT})", "Last", show=False),
+        Binding("tab", "app.focus_next", "Scroll the whole text, or the hits", show=False),
+    ]
+
+    def __init__(
+        self, library: Library, text: str, agent: str | None, open_match: Callable[[Row, int | None], None]
+    ) -> None:
+        super().__init__()
+        self.hits: list[Hit] = []  # the searching thread only appends to it
+        self._library, self._open_match = library, open_match
+        self._asked = _Asked(text, agent)
+        self._search: Search | None = None
+        self._job: Job[None] | None = None
+        self._is_whole = False
+        self._list = OptionList(markup=False)
+
+    @property
+    def busy(self) -> bool:
+        return self._job is None or self._job.running or self._list.option_count < len(self.hits)
+
+    def compose(self) -> ComposeResult:
+        yield Static(classes="title")
+        yield Static(classes="banner")
+        yield Static(id="unsearched")
+        yield self._list
+        yield Pane(id="whole")
+        yield Footer(compact=True)
+
+    def on_mount(self) -> None:
+        self._pulse = self.set_interval(0.05, self._draw)
+        self._ask()
+
+    def on_unmount(self) -> None:
+        if self._job:
+            self._job.abandon()
+
+    def _ask(self, **changes: Any) -> None:
+        asked = self._asked = replace(self._asked, **changes)
+        hits = self.hits = list[Hit]()
+
+        def work(tick: Tick) -> None:
+            search = Search(self._library.path, limit=LIMIT, **vars(asked))
+            tick("starting")  # raises if another search has taken this one's place meanwhile
+            self._search = search
+            for hit in search.hits(tick):
+                hits.append(hit)
+
+        if self._job:
+            self._job.abandon()
+        self._search, self._is_whole = None, False
+        self._list.clear_options()
+        self.banner([])
+        self.query_one(".title", Static).update(plain(f"{self._library.path.name} · {asked.words()}"))
+        self.query_one("#unsearched").display = False
+        self.query_one("#whole", Pane).show("", Text())
+        self._job = Job(self, work, self._ended)
+        self._pulse.resume()
+        self._draw()
+
+    def _ended(self, error: InputError | None) -> None:
+        self._is_whole = error is None
+        self.banner([str(error)] if error else [])
+        if notes := self._search.not_searched() if self._search else []:
+            self.query_one("#unsearched", Static).update(plain("\n".join(notes)))
+            self.query_one("#unsearched").display = True
+        if self._is_whole and not self.hits:
+            advice = (
+                "No hit. To filter the list of matches by an agent, a task or a failure, press Esc, then F."
+            )
+            self.query_one("#whole", Pane).show("", plain(advice))
+        self._draw()
+
+    def _draw(self) -> None:
+        search, listed = self._search, self._list.option_count
+        if search and (new := self.hits[listed : listed + _BATCH]):
+            self._list.add_options([self._row(hit, search) for hit in new])
+            self._list.highlighted = self._list.highlighted or 0
+        total = search.total if search else 0
+        heading = count(total, "hit") + (f", of which {LIMIT} are listed" if total > LIMIT else "")
+        if self._job and self._job.running:
+            heading += f" so far, {self._job.progress}… (x stops)"
+        elif search and self._is_whole:
+            heading += f" in a search of {count(search.matches, 'match', 'matches')}"
+        else:
+            heading += " before the search stopped"
+        self._list.border_title = plain(heading)
+        if not self.busy:
+            self._pulse.pause()
+
+    def _row(self, hit: Hit, search: Search) -> Text:
+        cells = [line(hit.score_words(), 8, right=True)] if self._asked.sort else []
+        cells += [
+            line(hit.place(), len(f"m{search.matches}e999")),
+            line(hit.agent, 12 if self.size.width < 110 else 24),
+            line(hit.kind, 11, "yellow" if hit.kind == "undelivered" else "dim"),
+        ]
+        room = self.size.width - 3 - sum(cell.cell_len + 1 for cell in cells)
+        return Text(" ").join([*cells, _marked(search.phrase.excerpt(hit.text).clipped(room))])
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        if self._search is None or event.option_index >= len(self.hits):
+            return  # it was sent before the search changed
+        hit, pane = self.hits[event.option_index], self.query_one("#whole", Pane)
+        excerpt = self._search.phrase.excerpt(hit.text)
+        pane.show(f"{hit.place()} · {hit.kind} · {hit.source()}", _marked(excerpt))
+        above = plain(excerpt.before).wrap(self.viewer.console, max(1, pane.size.width - 1))
+        pane.call_after_refresh(pane.scroll_to, y=max(0, len(above) - 2), animate=False)
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_open()
+
+    def action_open(self) -> None:
+        if (index := self._list.highlighted) is not None:
+            try:
+                row = self._library.find(self.hits[index].match)
+            except InputError as error:
+                self.say(str(error))
+            else:
+                self._open_match(row, self.hits[index].event)
+
+    def action_move(self, by: int) -> None:
+        if self._list.option_count:
+            self._list.highlighted = max(
+                0, min((self._list.highlighted or 0) + by, self._list.option_count - 1)
+            )
+
+    def action_stop(self) -> None:
+        if self._job:
+            self._job.abandon()
+
+    def action_text(self) -> None:
+        def search(text: str | None) -> None:
+            if text and text.strip():
+                self._ask(text=text.strip())
+
+        self.viewer.push_screen(Ask(QUESTION, self._asked.text), search)
+
+    def _pick(self, question: str, field: str, choices: dict[str | None, str]) -> None:
+        def choose(index: int | None) -> None:
+            if index is not None:
+                value = list(choices)[index]
+                self._ask(**{field: value}, **({"reverse": False} if field == "sort" else {}))
+
+        self.viewer.push_screen(Pick(question, list(choices.values())), choose)
+
+    def action_agent(self) -> None:
+        self._pick(
+            "Whose words?", "agent", {None: "Everyone's", **{name: name for name in self._library.agents()}}
+        )
+
+    def action_kind(self) -> None:
+        self._pick(
+            "Which kind of text?", "kind", {None: "All", **{kind: kind.capitalize() for kind in KINDS}}
+        )
+
+    def action_sort(self) -> None:
+        try:
+            names = [each.info.name for each in judges_of(self._library.run)] if self._library.run else []
+        except InputError as error:
+            self.say(str(error))
+            return
+        if names:
+            self._pick("Sort by whose score?", "sort", {None: "Nobody's: by match", **{n: n for n in names}})
+        else:
+            self.say("There is no judge to sort by.")
+
+    def action_reverse(self) -> None:
+        if self._asked.sort:
+            self._ask(reverse=not self._asked.reverse)
+        else:
+            self.say("Only a judge's order can be reversed. s picks the judge.")
