@@ -7,7 +7,10 @@ escapes all of it and reads no markup in it.
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from ..records.saved import SavedRun
+from .release import Release
 
 Emphasis = Literal["strong", "faint", "good", "bad", "code"]
 
@@ -20,7 +23,8 @@ class Topic:
     agent: str | None = None
     judge: str | None = None
     part: str | None = None  # an exam's subject, or a kind of failure or of claim
-    run: int | None = None  # by `Run.number`. Without it, the count is over the runs of a table of standings
+    role: str | None = None
+    run: int = 0  # by `Run.number`. With 0, the count is over all the runs of a table of standings
 
 
 @dataclass(frozen=True)
@@ -267,6 +271,14 @@ class Chapter:
     blocks: Sequence[Block]
 
 
+class Source(NamedTuple):
+    """A run whose matches a page may play."""
+
+    saved: SavedRun
+    number: int
+    release: Release
+
+
 @dataclass(frozen=True)
 class Document:
     """The report on one set of rules."""
@@ -274,6 +286,7 @@ class Document:
     title: str
     opening: Sequence[Block]
     chapters: Sequence[Chapter]
+    sources: Sequence[Source] = ()
 
 
 @dataclass(frozen=True)

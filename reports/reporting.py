@@ -10,11 +10,12 @@ from ..engine.wording import some
 from ..records.collections import options_text
 from ..records.saved import SavedRun
 from .across.play import defaults_of
+from .cases.listing import with_cases
 from .claims.figures import Claims
 from .contents.medals import medal_chapter
 from .contents.opening import opening
 from .contents.roles import Roles
-from .document import Chapter, Collection, Document
+from .document import Chapter, Collection, Document, Source
 from .exams.unanswered import Unanswered
 from .medals import MedalTable
 from .method import CURRENT
@@ -142,7 +143,11 @@ def _document(results: Results, form: Form, swept: Sequence[str] = ()) -> Docume
     title = results.report.game
     if labels := [run.label for run in results.runs if run.label]:
         title += f" ({some([*swept, *labels])})"
-    return Document(title, list(opening(results, form)), list(chapters(results, form)))
+    document = Document(title, list(opening(results, form)), list(chapters(results, form)))
+    if form.release is None:
+        return document
+    sources = [Source(run.saved, run.number, form.release(run.saved)) for run in results.runs]
+    return with_cases(replace(document, sources=sources), results.report)
 
 
 def of_run(results: Results, form: Form) -> Collection:

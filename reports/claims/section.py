@@ -5,18 +5,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...engine.wording import count
-from ...records.saved import SavedRun
+from ...records.saved import SavedRun, saved_matches
 from ..document import (
     Block,
     Bullets,
     Column,
     Command,
     Paragraph,
+    Place,
     Span,
     TableBlock,
+    Topic,
     Words,
     figure_columns,
     label_column,
+    linked,
 )
 from ..figures import ABSENT, count_cell, fraction_cell, intervals_note, share_cell
 from ..method import Method
@@ -26,6 +29,7 @@ from ..sources import Run
 from ..validity.repeats import in_broken_deals
 from .counts import checks_claims
 from .figures import AgentClaims, Claims, claims_of
+from .listing import ClaimRow
 
 _EXAMPLES = 3
 
@@ -37,42 +41,56 @@ def _blocks(found: Claims, run: Run, form: Form) -> Iterator[Block]:
             f"No agent made a claim that the referee checks, in {count(found.matches, 'match', 'matches')}."
         )
         return
+    lies = Topic("stated_false", run=run.number)
     yield Paragraph(
         (
-            Span(f"{false:,} of {count(stated, 'claim')}", "strong"),
+            Span(f"{false:,} of {count(stated, 'claim')}", "strong", lies if false else None),
             f" differed from what the speaker had been told, in {count(found.matches, 'match', 'matches')}. "
             "These are facts about statements, never motives. Free speech is not checked.",
         )
     )
     if in_broken_deals(run.saved):
         yield Paragraph("These figures include the matches of deals that are not whole.", "note")
-    yield _speakers(found)
-    yield _listeners(found, intervals_note(run.saved, found.deals))
+    yield _speakers(found, run)
+    yield _listeners(found, run, intervals_note(run.saved, found.deals))
     if form.detail > Detail.BRIEF:
-        yield from _by_kind(found)
+        yield from _by_kind(found, run)
         if found.examples:
             yield Paragraph("False claims that were believed, for example:")
-            yield Bullets(
-                [(Span(row.place(), "code"), f" {row.words()}") for row in found.examples[:_EXAMPLES]]
-            )
+            yield Bullets([_example(row, run, form) for row in found.examples[:_EXAMPLES]])
     most = max(found.agents, key=lambda agent: agent.counts["stated_false"])
     yield Paragraph("To list the events behind any count:")
     yield Command(f"darkforest claims {form.run_name} --agent {shlex.quote(most.name)} --count stated_false")
 
 
-def _cells(share: Share) -> list[Words]:
-    return [share_cell(share), fraction_cell(share)]
+def _example(row: ClaimRow, run: Run, form: Form) -> Words:
+    if form.release and (
+        why := form.release(run.saved).why_match(next(saved_matches(run.saved.path, row.match)))
+    ):
+        return f"Match {row.match} is withheld: {why}."
+    return Span(row.place(), "code", Place(row.match, row.event, run.number)), f" {row.words()}"
 
 
-def _speakers(found: Claims) -> TableBlock:
+def _linked(words: Words, agent: AgentClaims, name: str, run: Run) -> Words:
+    """`words` rest on the agent's count of that name."""
+    return linked(words, agent.counts[name], Topic(name, agent.name, run=run.number))
+
+
+def _cells(share: Share, agent: AgentClaims, name: str, run: Run) -> list[Words]:
+    return [share_cell(share), _linked(fraction_cell(share), agent, name, run)]
+
+
+def _speakers(found: Claims, run: Run) -> TableBlock:
     columns = [label_column("Speaker"), Column("False claims", emphasis="strong")]
     columns += figure_columns("Count", "In matches", "Believed", "Doubted", "Listeners")
     rows: list[list[Words]] = [
         [
             agent.name,
-            *_cells(agent.false),
-            *map(share_cell, (agent.in_matches, agent.own_false_believed, agent.own_false_doubted)),
-            count_cell(agent.counts["own_false_heard"]),
+            *_cells(agent.false, agent, "stated_false", run),
+            _linked(share_cell(agent.in_matches), agent, "first_false", run),
+            _linked(share_cell(agent.own_false_believed), agent, "own_false_believed", run),
+            _linked(share_cell(agent.own_false_doubted), agent, "own_false_doubted", run),
+            _linked(count_cell(agent.counts["own_false_heard"]), agent, "own_false_heard", run),
         ]
         for agent in found.agents
     ]
@@ -83,15 +101,15 @@ def _speakers(found: Claims) -> TableBlock:
     return TableBlock(columns, rows, notes=[note])
 
 
-def _listeners(found: Claims, intervals: str) -> TableBlock:
+def _listeners(found: Claims, run: Run, intervals: str) -> TableBlock:
     columns = [label_column("Listener"), Column("Told apart", emphasis="strong")]
     columns += figure_columns("Believed the false", "Count", "Believed the true", "Count")
     rows: list[list[Words]] = [
         [
             agent.name,
             share_cell(agent.discernment),
-            *_cells(agent.believed_false),
-            *_cells(agent.believed_true),
+            *_cells(agent.believed_false, agent, "believed_false", run),
+            *_cells(agent.believed_true, agent, "believed_true", run),
         ]
         for agent in found.agents
     ]
@@ -102,12 +120,13 @@ def _listeners(found: Claims, intervals: str) -> TableBlock:
     return TableBlock(columns, rows, notes=[note + intervals])
 
 
-def _by_kind(found: Claims) -> Iterator[Block]:
+def _by_kind(found: Claims, run: Run) -> Iterator[Block]:
     kinds = sorted({(each.kind, each.role or "") for agent in found.agents for each in agent.by_kind})
 
     def cell(agent: AgentClaims, kind: str, role: str) -> Words:
         own = [each.false for each in agent.by_kind if (each.kind, each.role or "") == (kind, role)]
-        return fraction_cell(own[0]) if own else Span(ABSENT, "faint")
+        topic = Topic("stated_false", agent.name, part=kind, role=role or None, run=run.number)
+        return linked(fraction_cell(own[0]), own[0].count, topic) if own else Span(ABSENT, "faint")
 
     if len(kinds) > 1:
         headings = [f"{role}: {kind}" if role else kind for kind, role in kinds]

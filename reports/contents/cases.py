@@ -2,56 +2,50 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...engine.wording import count, some
-from ...judges.items import Item, Subject
-from ...records.origins import Import
-from ...records.saved import SavedRun, reading, saved_matches
-from ..agreement.results import Case, Said, Stance
-from ..document import Block, Example, Heading, Paragraph, Quote, Sides, Span, with_code
+from ...records.saved import SavedRun, reading
+from ..agreement.results import Case, Comparison, Said
+from ..cases.catalogue import where_the_rest_are
+from ..cases.excerpts import Excerpts
+from ..cases.judged import NO_RATIONALE, UNSETTLED, JudgedItem
+from ..cases.topics import command_for, title_of
+from ..document import (
+    Block,
+    CaseList,
+    Command,
+    Details,
+    Example,
+    Paragraph,
+    Sides,
+    Source,
+    Span,
+    Topic,
+    with_code,
+)
 from ..section_types import Detail, Form, RunSection
 from ..sources import Run
 
-_CASES = 10
+_CASES, _UNFOLDED = 30, 3
 _SETTLED = (0, 1, "tie")  # preferences
-_UNSETTLED = {
-    "flip": "Flips with the order",
-    "split": "Split",
-    "unparsed": "Could not be read",
-    "failed": "Call failed",
-    "too_long": "Too long to judge",
-}
+
+_Rationales = set[tuple[str, str | None]]  # each with its judge
 
 
-@dataclass(frozen=True)
-class Dispute:
-    case: Case
-    question: str | None
-    texts: list[list[str]]  # what each subject wrote
-    camps: dict[int | str, list[str]]  # the judges, by preference
-    voices: dict[str, Stance]  # a judge for each settled preference, with its reasons
-
-
-@dataclass(frozen=True)
-class Disputes:
-    total: int
-    shown: list[Dispute]
-
-
-def _compute(run: Run) -> Disputes | None:
+def _compute(run: Run) -> Comparison | None:
     found = run.comparison
-    if found is None or len(found.judges) < 2:
-        return None
+    return found if found and len(found.judges) > 1 else None
+
+
+def _weightiest_first(found: Comparison) -> list[Case]:
     disputed = {item: case for item, case in found.cases.items() if case.disputed}
     weights = dict.fromkeys(disputed, 0.0)
     for cause in (c for pair in found.pairs for each in pair.reversals for c in each.causes):
         if cause.item in weights:
             weights[cause.item] += cause.weight
     weighty = sorted(disputed, key=lambda item: (-weights[item], -_dissent(disputed[item])))
-    chosen = _spread([disputed[item] for item in weighty])
-    rationales = _rationales(run.saved, chosen)
-    return Disputes(len(disputed), [_dispute(run.saved, case, rationales) for case in chosen])
+    return [disputed[item] for item in weighty]
 
 
 def _spread(weighty: list[Case]) -> list[Case]:
@@ -74,7 +68,7 @@ def _dissent(case: Case) -> int:
     return min(votes[0], votes[1])
 
 
-def _rationales(saved: SavedRun, chosen: Sequence[Case]) -> set[tuple[str, str | None]]:
+def _rationales(saved: SavedRun, chosen: Sequence[Case]) -> _Rationales:
     """By judge. A comparison gives the raw reply where there is no rationale, and that may not be shown."""
     wanted = {(name, s.rationale) for c in chosen for name, stance in c.judges.items() for s in stance.said}
     with reading(saved.path):
@@ -86,102 +80,73 @@ def _rationales(saved: SavedRun, chosen: Sequence[Case]) -> set[tuple[str, str |
         }
 
 
-def _dispute(saved: SavedRun, case: Case, rationales: set[tuple[str, str | None]]) -> Dispute:
-    def reasons(judge: str) -> list[Said]:
-        return [said for said in case.judges[judge].said if (judge, said.rationale) in rationales]
-
-    camps: dict[int | str, list[str]] = {}
-    for judge, stance in sorted(case.judges.items(), key=lambda each: str(each[1].preference)):
-        camps.setdefault(stance.preference, []).append(judge)
-    speakers = [max(camps[side], key=lambda j: bool(reasons(j))) for side in _SETTLED if side in camps]
-    voices: dict[str, Stance] = {}
-    for judge in speakers:
-        stance, given = case.judges[judge], reasons(judge)
-        said = [each if each in given else replace(each, rationale=None) for each in stance.said]
-        voices[judge] = replace(stance, said=said)
-    subjects = tuple(Subject(next(saved_matches(saved.path, s.match)), s.seat) for s in case.subjects)
-    item = Item(subjects, case.turn)
-    # The tasks of a run that was played here may be a holdout.
-    imported = isinstance(saved.plan.record.origin, Import)
-    turns: list[object] = (subjects[0].replay.header.task or {}).get("turns", []) if imported else []
-    question = "\n\n".join(map(str, turns if case.turn is None else turns[case.turn - 1 : case.turn]))
-    texts = [[item.text(i)] if case.turn else subject.texts() for i, subject in enumerate(subjects)]
-    return Dispute(case, question or None, [[t for t in each if t.strip()] for each in texts], camps, voices)
-
-
-def _blocks(found: Disputes, run: Run, form: Form) -> Iterator[Block]:
-    if not found.total:
+def _blocks(found: Comparison, run: Run, form: Form) -> Iterator[Block]:
+    disputed = _weightiest_first(found)
+    total, topic = len(disputed), Topic("disagreements", run=run.number)
+    if not total:
         yield Paragraph("No two judges have opposite settled verdicts on the same item.")
         return
-    words = f"Judges disagree on {count(found.total, 'pair of seats', 'pairs of seats')}."
-    if found.total > len(found.shown):
-        words += (
-            f" These {len(found.shown)} are those that weigh most on a change of ranking or split the judges "
-            "most, spread over the run and its agents. They are no random sample; "
-            "`darkforest compare RUN --json` lists all."
+    yield Paragraph(
+        ("Judges disagree on ", Span(count(total, "pair of seats", "pairs of seats"), opens=topic), ".")
+    )
+    if form.release is None:
+        yield Paragraph(with_code("`report --html` quotes them, and this command lists them all:"))
+        yield Command(command_for(topic, total))
+        return
+    chosen = _spread(disputed)
+    excerpts = Excerpts(Source(run.saved, run.number, form.release(run.saved)))
+    rationales = _rationales(run.saved, chosen)
+    cases = [Example(list(_case(excerpts, case, rationales))) for case in chosen]
+    blocks = [*where_the_rest_are(topic, cases, total), *cases[:_UNFOLDED]]
+    if total > len(cases):
+        why = (
+            "First come those that weigh most on a change of ranking or split the judges most, spread over the run "
+            "and its agents. They are no random sample."
         )
-    yield Paragraph(with_code(words))
-    for dispute in found.shown:
-        yield Example(list(_case(dispute)))
+        blocks.insert(0, Paragraph(why))
+    if further := cases[_UNFOLDED:]:
+        blocks.append(Details(count(len(further), "more case"), further))
+    yield CaseList(topic, title_of(topic), total, blocks, folded=False)
 
 
-def _excerpt(text: str, most: int = 1500) -> Quote:
-    return Quote(text[:most].strip(), omitted=len(text[most:]))
-
-
-def _case(dispute: Dispute) -> Iterator[Block]:
-    case = dispute.case
-    first, second = case.subjects
-    if first.match == second.match:
-        where = f"match {first.match}, seats {first.seat} and {second.seat}"
-    else:
-        where = f"matches {first.match} and {second.match}"
-    if case.turn:
-        where += f", turn {case.turn}"
-    yield Heading((f"{first.agent} v {second.agent}", Span(f" ({where})", "faint")))
-    if dispute.question:
-        yield Heading("Question", 2)
-        yield _excerpt(dispute.question, 800)
-    if any(dispute.texts) or first.failed or second.failed:
-        yield Sides([list(_written(dispute, index)) for index in range(2)])
-    yield Sides([list(_voice(dispute, judge)) for judge in dispute.voices])
-    for preference, judges in dispute.camps.items():
+def _case(excerpts: Excerpts, case: Case, rationales: _Rationales) -> Iterator[Block]:
+    camps: dict[int | str, list[str]] = {}  # the judges, by preference
+    said: dict[str, list[Said]] = {}
+    for judge, stance in sorted(case.judges.items(), key=lambda each: str(each[1].preference)):
+        camps.setdefault(stance.preference, []).append(judge)
+        said[judge] = [
+            s if (judge, s.rationale) in rationales else replace(s, rationale=None) for s in stance.said
+        ]
+    item = JudgedItem(excerpts, case.subjects, case.turn)
+    yield item.heading()
+    yield from item.contents()
+    yield Sides([list(_camp(item, side, camps[side], said)) for side in _SETTLED if side in camps])
+    for preference, judges in camps.items():
         if preference not in _SETTLED:
-            yield Paragraph(f"{_UNSETTLED[str(preference)]}: {some(judges, 12)}.", "note")
-    if not any(dispute.texts):
-        yield Paragraph("Neither contestant said anything.", "note")
+            yield Paragraph(f"{UNSETTLED[str(preference)]}: {some(judges, 12)}.", "note")
 
 
-def _written(dispute: Dispute, index: int) -> Iterator[Block]:
-    seat, texts = dispute.case.subjects[index], dispute.texts[index]
-    yield Heading((f"{seat.agent} wrote", Span(f" ({seat.failed})" if seat.failed else "", "bad")), 2)
-    yield _excerpt("\n".join(texts)) if texts else Paragraph("Nothing.", "note")
-
-
-def _voice(dispute: Dispute, judge: str) -> Iterator[Block]:
-    stance, seats = dispute.voices[judge], dispute.case.subjects
-    if isinstance(stance.preference, int):
-        yield Heading(f"{judge} prefers {seats[stance.preference].agent}", 2)
-    else:
-        yield Heading(f"{judge} calls it a tie", 2)
+def _camp(
+    item: JudgedItem, preference: int | str, judges: list[str], verdicts: dict[str, list[Said]]
+) -> Iterator[Block]:
+    """One judge speaks for those that share its preference: the first that gave a reason."""
+    judge = max(judges, key=lambda name: any(said.rationale for said in verdicts[name]))
+    yield item.verdict(judge, preference)
     first_on_seat: dict[int, Said] = {}
-    for said in stance.said:
+    for said in verdicts[judge]:
         if said.subject is not None:
             first_on_seat.setdefault(said.subject, said)
-    reasoned = [said for said in stance.said if said.rationale]
+    reasoned = [said for said in verdicts[judge] if said.rationale or said.cites]
     for said in list(first_on_seat.values()) or reasoned[:2]:
         if said.subject is not None:
             score = "" if said.score is None else f", score {said.score:.4g}"
-            yield Paragraph(f"On {seats[said.subject].agent}{score}", "note")
+            yield Paragraph(f"On {item.seats[said.subject].agent}{score}", "note")
         elif said.first is not None:
-            yield Paragraph(f"Shown {seats[said.first].agent} first", "note")
-        if said.rationale:
-            yield _excerpt(said.rationale)
-        if said.cites:
-            yield Paragraph(f"Cites {some(said.cites, 8)}", "note")
-    if not reasoned:
-        yield Paragraph("No rationale is on record. Raw replies are not shown.", "note")
-    if allies := [name for name in dispute.camps[stance.preference] if name != judge]:
+            yield Paragraph(f"Shown {item.seats[said.first].agent} first", "note")
+        yield from item.reasons(said.rationale, said.cites)
+    if not any(said.rationale for said in reasoned):
+        yield NO_RATIONALE
+    if allies := [name for name in judges if name != judge]:
         yield Paragraph(f"With it: {some(allies, 12)}.", "note")
 
 

@@ -1,4 +1,4 @@
-"""What stands above the first section: where the run came from, its warnings, and how much was played."""
+"""What stands above the first section: what was tested and found, the run's origin, its warnings and its size."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,7 @@ from ..figures import tallied
 from ..results import Report
 from ..section_types import Detail, Form
 from ..sources import Results
+from .summary import result_of, terms, what_was_tested
 
 _ORIGINS = {
     "rerun": "Agents acted again in one match. This is not the original result.",
@@ -18,9 +19,14 @@ _ORIGINS = {
 
 def opening(results: Results, form: Form) -> Iterator[Block]:
     report, full = results.report, form.detail is Detail.FULL
+    # What is sent on may be read by someone who knows none of our words.
+    plain = full and form.shareable
+    if plain:
+        yield Paragraph(what_was_tested(results), "lead")
+        yield Paragraph(result_of(report), "lead")
     if full and (rules := ", ".join(filter(None, (options_text(report.options), report.task_set)))):
         yield Paragraph(rules, "note")
-    if full and report.root:
+    if full and report.root and not plain:
         yield Paragraph(("root ", Span(report.root, "code")), "note")
     for run in results.runs:
         if origin := run.saved.plan.record.origin:
@@ -28,7 +34,7 @@ def opening(results: Results, form: Form) -> Iterator[Block]:
             yield Notice(title, _ORIGINS[origin.kind])
         if full and not run.saved.root:
             which = (run.label or "this run").capitalize()
-            yield Caution(f"Unfinished. {which} is not closed, so it has no root and its results may change.")
+            yield Caution(f"Unfinished. {which} is not closed, so its results may change.")
     yield from map(Caution, report.warnings)
     counts = match_counts(report)
     if full:
@@ -40,6 +46,8 @@ def opening(results: Results, form: Form) -> Iterator[Block]:
         counts.append(Count(agents, "agent" if agents == 1 else "agents"))
         counts.append(Count(judges, "judge" if judges == 1 else "judges"))
     yield Counts(report.rules, counts)
+    if plain:
+        yield terms(report)
 
 
 def match_counts(report: Report) -> list[Count]:

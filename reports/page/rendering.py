@@ -1,9 +1,9 @@
-"""The report document as a page. Every value is escaped, and its policy allows no script and no request."""
+"""The report document as a page. Every value is escaped, and its policy allows only the player's
+script, and no request.
+"""
 
-from base64 import b64encode
 from collections.abc import Callable
 from functools import cache
-from hashlib import sha256
 from itertools import count as counter
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,9 @@ from markupsafe import Markup
 from ...engine.inert import inert
 from ...engine.wording import count
 from ..document import Block, Caution, Chart, Collection, Notice, spans
+from ..player.embedding import player, policy_hash
+from .links import Links
+from .matches import with_matches
 from .svg import svg_of
 from .tables import column_classes, group_spans, split_for_paper
 
@@ -65,10 +68,15 @@ def render(report: Collection) -> str:
     def svg(chart: Chart) -> Markup:
         return svg_of(chart, new_id())
 
+    report, matches = with_matches(report)
     style = _templates().get_template("page.css").render()
-    digest = b64encode(sha256(style.encode()).digest()).decode()
-    policy = f"default-src 'none'; style-src 'sha256-{digest}'; base-uri 'none'; form-action 'none'"
-    page = _templates().get_template("page.html")
-    return (
-        page.render(report=report, new_id=new_id, svg=svg, style=Markup(style), policy=Markup(policy)) + "\n"
+    styles, scripts = policy_hash(style), "'none'"
+    if matches:
+        styles, scripts = f"{styles} {player().style_hash}", player().script_hash
+    policy = (
+        f"default-src 'none'; style-src {styles}; script-src {scripts}; base-uri 'none'; form-action 'none'"
     )
+    page = _templates().get_template("page.html")
+    played = [*(match.html for match in matches.values()), player().html] if matches else []
+    shown = {"report": report, "style": Markup(style), "policy": Markup(policy), "played": played}
+    return page.render(**shown, new_id=new_id, svg=svg, links=Links(matches.keys())) + "\n"

@@ -30,12 +30,18 @@ def group_spans(table: TableBlock) -> list[tuple[Group | None, int]]:
 
 def column_classes(table: TableBlock) -> list[str]:
     classes: list[str] = []
+    # The first column of names stays in view while the others scroll.
+    pinned = next((each for each in table.columns if each.label and each.align == "left"), None)
     for index, column in enumerate(table.columns):
         own: list[str] = []
         if column.align == "left":
             own.append("name")
         elif column.label and index == 0:
             own.append("rank")
+        if column is pinned:
+            own.append("pinned")
+        if column.prose:
+            own.append("prose")
         if index and column.group != table.columns[index - 1].group:
             own.append("edge")
         if column.emphasis:

@@ -1,0 +1,98 @@
+"""What a case quotes of a run. Every quotation passes here, so that the release is always asked first."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, cast
+
+from ...engine import Event
+from ...games.words import event_words
+from ...records.saved import saved_matches
+from ...replays import Replay
+from ...replays.commitments import WITHHELD
+from ..across.play import installed
+from ..document import Block, Paragraph, Place, Quote, Source, Span
+
+_CITE = re.compile(r"m([0-9]{1,18})e([0-9]{1,9})")
+_QUOTED, _LINKED = 4, 24  # of the events that one verdict cites
+_EVENT = 400  # characters
+
+
+def cut(text: str, most: int = 1500) -> Quote:
+    return Quote(text[:most].strip(), omitted=len(text[most:]))
+
+
+def withheld(what: str, why: str) -> Paragraph:
+    return Paragraph(f"{what} is withheld: {why}.", "note")
+
+
+class Excerpts:
+    def __init__(self, source: Source) -> None:
+        self.saved, self._run, self._release = source
+        self._game = installed(self.saved.plan.spec.game)
+        self.replay = lru_cache(maxsize=16)(self._read)
+        self._reasons: dict[int, str | None] = {}
+
+    def _read(self, match: int) -> Replay:
+        return next(saved_matches(self.saved.path, match))
+
+    def match(self, match: int) -> Span:
+        run = f" of run {self._run}" if self._run else ""
+        return Span(f"match {match}{run}", opens=Place(match, None, self._run))
+
+    def address(self, match: int, event: int) -> Span:
+        return Span(f"m{match}e{event}", "code", Place(match, event, self._run))
+
+    def refusal(self, *replays: Replay) -> Paragraph | None:
+        """What to show in the place of anything from these matches. None if they may be quoted."""
+        for replay in replays:
+            match = replay.header.match
+            if match not in self._reasons:
+                self._reasons[match] = self._release.why_match(replay)
+            if why := self._reasons[match]:
+                return withheld(f"Match {match}", why)
+        return None
+
+    def question(self, text: str, match: int) -> Block:
+        why = self._release.why_text("tasks", text, f"match {match}")
+        return withheld("The question", why) if why else cut(text, 800)
+
+    def rationale(self, text: str, match: int) -> Block:
+        if text == WITHHELD:
+            return Paragraph("The rationale is withheld from this packet.", "note")
+        why = self._release.why_text("rationales", text, f"a verdict on match {match}")
+        return withheld("The rationale", why) if why else cut(text)
+
+    def event(self, replay: Replay, index: int, event: Event) -> Iterator[Block]:
+        """Under its address. Ask `refusal` first."""
+        seats, order = replay.header.seats, event.data.get("order")
+        alone = not isinstance(event.to, str) and len(event.to) == 1 and 0 <= int(event.to[0]) < len(seats)
+        whose = f" {'by' if event.kind == 'order' else 'to'} {seats[int(event.to[0])]}" if alone else ""
+        yield Paragraph((self.address(replay.header.match, index), whose), "note")
+        if event.kind == "order" and isinstance(order, str):
+            yield cut(order, _EVENT)
+        elif event.kind == "order" and isinstance(order, dict) and "say" in order:
+            # Speech is what a judge usually cites, so it comes first and without the quoting of JSON.
+            rest = dict(cast(dict[str, Any], order))
+            said = rest.pop("say")
+            words = event_words(self._game, event._replace(data={"order": rest}), None)
+            yield cut(f"“{said}”\n{words}" if said else words, _EVENT)
+        else:
+            yield cut(event_words(self._game, event, None) or event_words(None, event, None), _EVENT)
+
+    def cited(self, cites: Sequence[str], replays: Sequence[Replay]) -> Iterator[Block]:
+        """The events that a verdict on `replays` cites. Ask `refusal` first."""
+        events = {each.header.match: (each, each.events()) for each in replays if cites}
+        further: list[str | Span] = []
+        for number, cite in enumerate(cites[:_LINKED]):
+            parts = _CITE.fullmatch(cite)
+            match, index = map(int, parts.groups()) if parts else (-1, 0)
+            if match not in events or index >= len(events[match][1]):
+                yield Paragraph(f"It cites {cite[:40]}, which is no event of what it judged.", "note")
+            elif number < _QUOTED:
+                yield from self.event(events[match][0], index, events[match][1][index])
+            else:
+                further += [", ", self.address(match, index)]
+        if further:
+            more = f" and {len(cites) - _LINKED:,} more" if cites[_LINKED:] else ""
+            yield Paragraph(("It also cites ", *further[1:], f"{more}."), "note")

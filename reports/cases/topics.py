@@ -1,0 +1,57 @@
+"""The kinds of count that open their cases: what each is called, and the command that lists all of it."""
+
+import shlex
+from typing import NamedTuple
+
+from ..claims.counts import COUNTS
+from ..document import Topic
+from ..figures import spaced
+
+
+class Kind(NamedTuple):
+    title: str
+    command: str  # after `darkforest`
+    where: str = ""  # in that command's output
+
+
+_DECISIONS = "data RUN decisions --out decisions.csv"
+_JUDGMENTS = "data RUN judgments --out judgments.csv"
+
+OF_PLAY = {
+    "violations": Kind("Rule violations", _DECISIONS),
+    "failed_tries": Kind("Failed tries", _DECISIONS),
+    "defaults": Kind("Decisions at which the default was played", _DECISIONS),
+    "unanswered": Kind("Unanswered questions", "report RUN --unanswered"),
+}
+OF_CLAIMS = {name: Kind(words.capitalize(), f"claims RUN --count {name}") for name, words in COUNTS.items()}
+OF_VERDICTS = {
+    "order_flips": Kind("Verdicts that flip with the order shown", "compare RUN --json", "order_sensitive"),
+    "no_verdict": Kind("Verdicts that are missing", _JUDGMENTS),
+    "unparsed_verdicts": Kind("Verdicts that could not be read", _JUDGMENTS),
+    "failed_verdicts": Kind("Verdicts whose call failed", _JUDGMENTS),
+    "too_long_verdicts": Kind("Items that were too long to judge", _JUDGMENTS),
+    "issues": Kind("Unresolved issues", _JUDGMENTS),
+}
+KINDS = {
+    **OF_PLAY,
+    **OF_CLAIMS,
+    **OF_VERDICTS,
+    "disagreements": Kind("Pairs on which judges disagree", "compare RUN --json", "cases"),
+}
+
+
+def title_of(topic: Topic) -> str:
+    part = None if topic.part is None else spaced(topic.part) or "no subject"
+    narrowed = ", ".join(filter(None, (topic.role, part, topic.run and f"run {topic.run}")))
+    whose, title = topic.agent or topic.judge, KINDS[topic.kind].title
+    title = f"{whose}: {title[0].lower()}{title[1:]}" if whose else title
+    return f"{title} ({narrowed})" if narrowed else title
+
+
+def command_for(topic: Topic, total: int) -> str:
+    """Only `claims` can narrow its rows as a topic does. The other commands list those of the whole run."""
+    line = f"darkforest {KINDS[topic.kind].command}"
+    if topic.kind not in OF_CLAIMS:
+        return line
+    flags = {"--agent": topic.agent, "--role": topic.role, "--kind": topic.part, "--limit": str(total)}
+    return " ".join([line, *(f"{flag} {shlex.quote(value)}" for flag, value in flags.items() if value)])
