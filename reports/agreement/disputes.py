@@ -1,15 +1,17 @@
 """The pairs that most need a person's eye."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
+from ...judges.store import JudgmentSet
 from ...records.saved import SavedRun, reading
 from .facts import Facts
 from .verdicts import Preference, Verdicts
 
 
-def disputed_items(run: SavedRun) -> set[str]:
-    """Those on which two judges differ, or on which one changed its mind with the order."""
-    sets = run.judgment_sets()
+def disputed_items(run: SavedRun, sets: Sequence[JudgmentSet] | None = None) -> set[str]:
+    """Those on which two judges differ, or on which one changed its mind with the order. `sets` narrows the judges."""
+    sets = run.judgment_sets() if sets is None else sets
     if not sets:
         return set()
     facts = Facts(run)

@@ -1,5 +1,6 @@
 """A decision and a judge's opinions in words. What is absent is said to be, and is never shown as zero."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ...agents.prompt import prompt_for
@@ -13,6 +14,7 @@ from ...records.spec import BotAgent, ModelAgent
 from ...tournaments.play.seats import logged_answer
 from .imported import ImportedTry, call_facts
 from .match_records import MatchRecords, instructions_withheld
+from .orders import order_words
 from .story import Story
 
 ABSENT = "withheld or not recorded"
@@ -39,7 +41,12 @@ def detail_of(story: Story, records: MatchRecords, index: int, known_to: int | N
     name, event, game = story.header.seats[view.seat], story.events[index], story.game
     assert game is not None  # there are decisions only where the rules are installed
     agent = records.agents.get(name)
-    facts = {"Order": quote(event.data["order"]) if event.kind == "order" else f"none: {event.data['kind']}"}
+    facts = {"Order": f"none: {event.data.get('kind')}"}
+    if event.kind == "order":
+        order = event.data["order"]
+        facts["Order"] = order_words(game.id, order, is_legal=not story.is_refused(index), limit=None)
+        if isinstance(order, dict) and (recorded := quote(order)) != facts["Order"]:
+            facts["Recorded"] = recorded
     if "note" in event.data:
         facts["Note"] = quote(event.data["note"])
     facts["Try"] = f"{tries} of at most {story.header.retries + 1}"
@@ -81,7 +88,7 @@ def _ruling(story: Story, index: int, known_to: int | None) -> dict[str, str]:
             if event.kind == "rejected":
                 found[REJECTED] = f"{event.data['kind']}: {event.data['reason']}"
             elif event.kind == "default":
-                found["Default"] = quote(event.data["order"])
+                found["Default"] = order_words(story.header.game, event.data["order"], limit=None)
             else:
                 break
     return found
@@ -129,6 +136,15 @@ def _exact_dollars(amount: float | None) -> str:
 def judge_words(info: JudgeInfo) -> str:
     scale = f" Scale {info.scale[0]:g} to {info.scale[-1]:g}." if info.scale else ""
     return f"{info.model or info.kind}. {info.measures}{scale}"
+
+
+def by_seat(judgments: Iterable[Judgment], match: int) -> dict[tuple[int, int], list[Judgment]]:
+    """By seat and turn, which is 0 for the whole match. One that compares two of its seats goes with the lower."""
+    found: dict[tuple[int, int], list[Judgment]] = {}
+    for judgment in sorted(judgments, key=lambda each: (each.item, each.order or [])):
+        seat = min(subject.seat for subject in judgment.subjects if subject.match == match)
+        found.setdefault((seat, judgment.turn or 0), []).append(judgment)
+    return found
 
 
 def verdict_words(judgment: Judgment, match: int) -> str:

@@ -64,7 +64,9 @@ class Library:
         self.run: _WatchedRun | None = None  # None for a replay file, or a run without a sound plan
         self.folder: RunFolder | None = None
         self.files: list[FileRows] = []
-        self.disputes: frozenset[int] | None = None  # None until `disputed` has been called
+        self.judges: list[str] = []  # their names, once `disputed` has been called
+        self.compared: tuple[str, ...] | None = None  # the judges that `disputed` compares; None for all
+        self._disputes: dict[tuple[str, ...] | None, frozenset[int]] = {}  # by those judges
         self._unopened = ""
         self._stamp: object = None
         self._logs: dict[Path, LogIndex] = {}
@@ -115,7 +117,7 @@ class Library:
         if self.folder is None or self._changes(self.folder) == self._stamp:
             return False
         self._open_run()
-        self.disputes = None
+        self._disputes = {}
         return True
 
     def listing(self) -> Listing:
@@ -190,15 +192,16 @@ class Library:
         return of_results(Results(with_corrections(standings([run]), run), [Run(run)]))
 
     def disputed(self, tick: Tick) -> frozenset[int]:
-        """The matches on which judges differ, or one flips with the order. Raises InputError for damage."""
+        """The matches on which the compared judges differ, or one flips with the order. Raises InputError for damage."""
         with self._comparing:
-            run, found = self.run, self.disputes
-            if found is None:
-                found = frozenset[int]() if run is None else _disputed(run, tick)
-                self.disputes = found if run is self.run else None
-            return found
-
-
-def _disputed(run: _WatchedRun, tick: Tick) -> frozenset[int]:
-    run.reader.tick = tick
-    return frozenset(int(match) for item in disputed_items(run) for match in re.findall(r"m(\d+)s", item))
+            # Taken before the run: what is found of a run that is replaced meanwhile is then dropped with it.
+            known, run, compared = self._disputes, self.run, self.compared
+            if run is None:
+                return frozenset()
+            if compared not in known:
+                run.reader.tick = tick
+                sets = run.judgment_sets()
+                self.judges = sorted(each.info.name for each in sets)
+                items = disputed_items(run, [s for s in sets if compared is None or s.info.name in compared])
+                known[compared] = frozenset(int(n) for item in items for n in re.findall(r"m(\d+)s", item))
+            return known[compared]

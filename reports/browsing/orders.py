@@ -42,6 +42,17 @@ def order_words(game: str, order: Any, *, is_legal: bool = True, limit: int | No
         return _quoted(order)
 
 
+def speech_words(order: Any) -> str:
+    """What `order_words` leaves out, as ` Says to seat 2: "..."` with a leading blank. Empty if it says nothing."""
+    match order:
+        case {"say": say, "to": to}:
+            return f" Says to seat {_quoted(to)}: {_quoted(say)}"
+        case {"say": say}:
+            return f" Says: {_quoted(say)}"
+        case _:
+            return ""
+
+
 def _cut(value: Any, limit: int | None) -> Any:
     """Both ends are kept, because a reply tends to end with its move or its answer."""
     if not isinstance(value, str) or limit is None or len(value) <= limit:

@@ -6,15 +6,18 @@ no seed, no task and none of the referee's numbering.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, Literal
 
 from ...engine import Event, Game, Header, Mismatch, reexecute
 from ...engine.events import CLAIM_CHECKED, in_points, read_event
 from ...engine.match import Decision
+from ...engine.orders import accepts
 from ...games import quote
 from ...games.words import event_words
 from ...records.reexecution import game_of, mismatch_words
 from ...replays import Damage, Replay
+from .orders import order_words, speech_words
 from .teams import team_words
 
 Viewpoint = int | Literal["referee", "public"]
@@ -66,6 +69,13 @@ class Story:
             self._tellings[viewpoint] = Telling(self, viewpoint)
         return self._tellings[viewpoint]
 
+    def is_refused(self, index: int) -> bool:
+        """Whether the order at that event is one that its request did not allow."""
+        decision = self.decisions.get(index)
+        return decision is not None and not accepts(
+            decision.view.request.legal, self.events[index].data["order"]
+        )
+
     def round_of(self, cursor: int) -> int:
         """0 before play. The state that ends a round belongs to it, and the match's ending to the last."""
         number = bisect_left(self.round_ends, cursor)
@@ -104,21 +114,54 @@ class Telling:
         """How many of `events` have been told by then."""
         return bisect_right(self.cursors, cursor)
 
+    def number(self, step: int) -> int:
+        return self.cursors[step] if self.referee else step + 1
+
     def words(self, step: int) -> str:
+        return self._words(step) or f"({self.events[step].kind})"
+
+    def _words(self, step: int) -> str:
         event, game = self.events[step], self._story.game
         if game is None:  # nothing has checked its shape
             return f"{event.kind}: {quote(event.data)}"
         if event.kind == "outcome":
             return _outcome_words(event.data, self.header.seats)
-        words = event_words(game, event, self.seat) or f"({event.kind})"
-        noted = event.kind == "order" and "note" in event.data
-        return f"{words} Note: {quote(event.data['note'])}" if noted else words
+        if event.kind == "default":
+            return f"The default was played instead: {order_words(game.id, event.data['order'])}."
+        if event.kind != "order":
+            return event_words(game, event, self.seat)
+        order, is_legal = event.data["order"], not self._story.is_refused(self.cursors[step])
+        words = order_words(game.id, order, is_legal=is_legal, limit=None)
+        words = f"{'You' if self.seat is not None else f'Seat {event.to[0]}'} ordered: {words}."
+        # A game may not tell a speaker its own words again, so they stay with the order.
+        words += speech_words(order)
+        return f"{words} Note: {quote(event.data['note'])}" if "note" in event.data else words
+
+    @cached_property
+    def listed(self) -> list[int]:
+        """The steps that have words. One without, such as a new position, only changes the picture."""
+        return [step for step in range(len(self.events)) if self._words(step)]
+
+    def current(self, cursor: int) -> int | None:
+        """The newest listed step by then."""
+        place = bisect_left(self.listed, self.known(cursor))
+        return self.listed[place - 1] if place else None
+
+    @cached_property
+    def stops(self) -> list[int]:
+        """Where stepping halts: after each listed step and the wordless ones that follow it, as cursors.
+
+        So a move is never shown beside the board as it was before that move.
+        """
+        ends = [step - 1 for step in (*self.listed, len(self.events)) if step]
+        return [self.cursors[step] for step in ends]
 
     def step(self, cursor: int, by: int) -> int:
-        target = self.known(cursor) - 1 + by
-        if not self.cursors or (target < 0 and cursor < self.cursors[0]):
+        if not self.cursors or (by <= 0 and cursor < self.cursors[0]):
             return cursor
-        return self.cursors[min(max(target, 0), len(self.cursors) - 1)]
+        known = self.known(cursor)
+        here = bisect_left(self.stops, self.cursors[known - 1]) if known else -1
+        return self.stops[min(max(here + by, 0), len(self.stops) - 1)]
 
     def round(self, cursor: int, by: int) -> int:
         """The end of the next or the last round in which this viewpoint was told anything."""

@@ -7,20 +7,25 @@ def _hidden(keys: str, action: str, what: str) -> Binding:
     return Binding(keys, action, what, show=False)
 
 
-MATCH_KEYS: list[BindingType] = [
-    Binding("escape", "dismiss", "Back", tooltip="Back to the list"),
-    Binding("right,l,down,j", "step(1)", "Step", tooltip="Next event"),
-    _hidden("left,h,up,k", "step(-1)", "Previous event"),
-    Binding("right_square_bracket,L,shift+right", "round(1)", "Round", tooltip="Next round, night or day"),
-    _hidden("left_square_bracket,H,shift+left", "round(-1)", "Previous round"),
-    Binding("space", "play", "Play", key_display="␣", tooltip="Play or pause"),
-    _hidden("plus", "pace(0.5)", "Play faster"),
-    _hidden("minus", "pace(2)", "Play slower"),
+SEAT_KEYS: list[BindingType] = [
     Binding("p", "perspective(1)", "Seat", tooltip="Next perspective"),
     _hidden("P", "perspective(-1)", "Previous perspective"),
     _hidden("r", "referee", "The referee's perspective"),
     *(_hidden(str(seat), f"seat({seat})", "That seat's perspective") for seat in range(10)),
+]
+
+MATCH_KEYS: list[BindingType] = [
+    Binding("escape", "dismiss", "Back", tooltip="Back to the list"),
+    Binding("right,l,down,j", "step(1)", "Step", tooltip="Next event"),
+    _hidden("left,h,up,k", "step(-1)", "Previous event"),
+    _hidden("right_square_bracket,L,shift+right", "round(1)", "Next round, night or day"),
+    _hidden("left_square_bracket,H,shift+left", "round(-1)", "Previous round"),
+    Binding("space", "play", "Play", key_display="␣", tooltip="Play or pause"),
+    _hidden("plus", "pace(0.5)", "Play faster"),
+    _hidden("minus", "pace(2)", "Play slower"),
+    *SEAT_KEYS,
     Binding("v", "split", "Split", tooltip="What it knew, beside what was true"),
+    Binding("C", "conversation", "Talk", tooltip="The conversation alone"),
     Binding("enter", "detail", "Detail", tooltip="The decision's prompt and reply, or the whole event"),
     Binding("o", "opinions", "Judges", tooltip="Judges' opinions, and verification"),
     _hidden("w", "overlaps", "The words that the answer shares with the novelty crowd"),

@@ -20,12 +20,14 @@ from ...reports.transcript import origin_tag
 from ..look import Pane, plain
 from ..pictures import round_name
 from ..pictures.scene import FALSE
+from .conversation import ConversationScreen
 from .keys import MATCH_KEYS
+from .opinions import OpinionSheet
 from .overlaps import OverlapSheet
 from .parts import Ask, Job, Page
 from .seeking import marks, wanted
-from .sheets import DecisionSheet, EventSheet, OpinionSheet, facts_text
-from .stage import Log, Moved, Perspectives, Picture, Timeline, named
+from .sheets import DecisionSheet, EventSheet, facts_text
+from .stage import Log, Moved, Perspectives, Picture, Stage, Timeline, named
 
 
 class MatchScreen(Page):
@@ -37,7 +39,7 @@ class MatchScreen(Page):
     def __init__(self, library: Library, story: Story, viewpoint: Viewpoint = "referee") -> None:
         super().__init__()
         self.story, self.telling = story, story.told(viewpoint)
-        self.cursor = self.telling.cursors[0] if self.telling.cursors else 0
+        self.cursor = self.telling.stops[0] if self.telling.stops else 0
         self.records: MatchRecords | None = None
         self._library = library
         self._marks = marks(story.told("referee"), ())
@@ -49,7 +51,7 @@ class MatchScreen(Page):
         yield Static(classes="title")
         yield Static(classes="banner")
         yield Perspectives(self.story.viewpoints)
-        with Container(id="stage"):
+        with Stage(id="stage"):
             with Horizontal(id="pictures"):
                 yield Picture(id="known")
                 yield Picture(id="truth")
@@ -107,10 +109,14 @@ class MatchScreen(Page):
         self.query_one("#known", Picture).show(title, story.game, telling, cursor)
         if split:
             self.query_one("#truth", Picture).show("What was true", story.game, story.told("referee"), cursor)
-        where = f"step {telling.known(cursor)}"
+        step = telling.current(cursor)
+        number = (
+            (cursor if telling.referee else telling.known(cursor)) if step is None else telling.number(step)
+        )
+        where = f"step {number}"
         if telling.referee:
-            when = round_name(story.header.game, story.round_of(cursor))
-            where = f"{when} · event {cursor} of {max(0, len(story.events) - 1)}"
+            when = round_name(story.header.game, story.round_of(number))
+            where = f"{when} · event {number} of {max(0, len(story.events) - 1)}"
             self.query_one(Timeline).show(cursor, len(story.events), self._marks)
         self.query_one(Perspectives).show(telling.viewpoint, f"playing · {where}" if self._player else where)
         self.query_one(Log).show(
@@ -130,10 +136,11 @@ class MatchScreen(Page):
 
     def on_resize(self) -> None:
         self.call_after_refresh(self._draw)
+        self.call_after_refresh(self.query_one(Stage).arrange_rows)
 
     def _decision(self) -> tuple[str, Detail] | None:
-        telling, step = self.telling, self.telling.known(self.cursor) - 1
-        if self.records is None or step < 0 or (index := telling.decision_at(step)) is None:
+        telling, step = self.telling, self.telling.current(self.cursor)
+        if self.records is None or step is None or (index := telling.decision_at(step)) is None:
             return None
         number, _, view = self.story.decisions[index]
         if telling.referee:
@@ -188,6 +195,7 @@ class MatchScreen(Page):
             self.remove_class("split")
         self.viewer.clear_notifications()
         self._draw_frame()
+        self.query_one(Stage).arrange_rows()
 
     def on_perspectives_chosen(self, event: Perspectives.Chosen) -> None:
         self.look_from(event.viewpoint)
@@ -212,6 +220,7 @@ class MatchScreen(Page):
 
     def action_zoom(self) -> None:
         self.toggle_class("zoomed")
+        self.query_one(Stage).arrange_rows()
 
     def action_slide(self, by: int) -> None:
         for picture in self.query(Picture):
@@ -223,11 +232,14 @@ class MatchScreen(Page):
 
     def action_again(self, by: int) -> None:
         cited = self.records.cited if self.records and self.telling.referee else ()
-        found = self.telling.find(self.cursor, by, wanted(self._sought, self.telling, cited))
+        # From the event that the list marks, or else going back would find that one again.
+        step = self.telling.current(self.cursor)
+        start = self.cursor if by > 0 or step is None else self.telling.cursors[step]
+        found = self.telling.find(start, by, wanted(self._sought, self.telling, cited))
         if found is None:
             self.say(f"No {'later' if by > 0 else 'earlier'} {self._sought} in this perspective.")
         else:
-            self.move_to(found)
+            self.move_to(self.telling.step(found, 0))
 
     def action_search(self) -> None:
         def search(text: str | None) -> None:
@@ -255,13 +267,20 @@ class MatchScreen(Page):
         self.viewer.push_screen(Ask(f"Go to {places}"), jump)
 
     def action_detail(self) -> None:
-        telling, step = self.telling, self.telling.known(self.cursor) - 1
+        telling, step = self.telling, self.telling.current(self.cursor) or 0
         if self.records is None:
             self.say("The call log is still being read.")
         elif found := self._decision():
             self.viewer.push_screen(DecisionSheet(f"{self._heading()} · {found[0]}", found[1]))
-        elif step >= 0:
-            self.viewer.push_screen(EventSheet(self._heading(), telling.words(step), telling.events[step]))
+        elif events := telling.events[step : telling.known(self.cursor)]:
+            self.viewer.push_screen(EventSheet(self._heading(), telling.words(step), events))
+
+    def action_conversation(self) -> None:
+        def go_to(viewpoint: Viewpoint, cursor: int) -> None:
+            self.cursor = cursor
+            self.look_from(viewpoint)
+
+        self.viewer.push_screen(ConversationScreen(self.story, self.telling.viewpoint, self.cursor, go_to))
 
     def action_overlaps(self) -> None:
         if records := self.records:

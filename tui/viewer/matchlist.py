@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 from textual.binding import Binding, BindingType
@@ -18,6 +19,7 @@ from ..look import line
 _WIDE = 110
 _LEGIBLE = 11  # cells for a seat's name and score
 _TEAM = 26  # and for a team's name and one member's
+_LONGEST = 30  # and for the names of the judges that are compared
 
 
 class _Column(NamedTuple):
@@ -113,6 +115,9 @@ class MatchList(ScrollView, can_focus=True):
             self.action_open()
         elif index < len(self.rows):
             self.move_to(index)
+
+    def hidden_columns(self) -> list[str]:
+        return [] if self.scrollable_content_region.width >= _WIDE else ["Deal", "Decisions"]
 
     def _columns(self) -> list[_Column]:
         width = self.scrollable_content_region.width
@@ -232,3 +237,13 @@ def _seats(row: Row, width: int) -> Text:
         text.append(line(f"task {row.task}", max(1, width - text.cell_len), "dim"))
     text.truncate(width, pad=True, overflow="crop")
     return text
+
+
+def differ_words(compared: Sequence[str] | None, is_any: bool) -> str:
+    """The key to the mark. A choice of judges is named even if it marks nothing, so that it is not forgotten."""
+    if compared is None:
+        return "≠ judges differ (D picks them)" if is_any else ""
+    names = ", ".join(compared)
+    if len(compared) == 1:
+        return f"≠ {names if cell_len(names) <= _LONGEST else 'one judge'} flips with the order"
+    return f"≠ {names if cell_len(names) <= _LONGEST else f'{len(compared)} chosen judges'} differ"

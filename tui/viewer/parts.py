@@ -1,23 +1,33 @@
-"""What the viewer's screens share: slow work in the background, a banner, and two small dialogues."""
+"""What the viewer's screens share: slow work in the background, a banner, and three small dialogues."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, ClassVar, Generic, TypeVar, cast
 
+from rich.cells import cell_len
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 
 from ...engine import InputError
+from ...engine.wording import count
 from ...reports.browsing.library import Tick
 from ..look import PaneScreen, line, plain
 
 T = TypeVar("T")
+_CHOICE = 42  # cells
 
 
 class _Abandoned(Exception):
     pass
+
+
+def hidden_words(headings: Sequence[str], room: int) -> str:
+    """The mark of a table that has lost columns. It names them if that takes at most `room` cells."""
+    named = f"▸ hidden: {', '.join(headings)}"
+    counted = f"▸ {count(len(headings), 'column')} hidden"
+    return "" if not headings else named if cell_len(named) <= room else counted
 
 
 class Page(PaneScreen):
@@ -111,7 +121,7 @@ class Pick(ModalScreen[int | None]):
 
     def __init__(self, question: str, choices: Sequence[str]) -> None:
         super().__init__()
-        self._list = OptionList(*(line(choice, 42) for choice in choices), markup=False)
+        self._list = OptionList(*(line(choice, _CHOICE) for choice in choices), markup=False)
         self._list.border_title = plain(question)
 
     def compose(self) -> ComposeResult:
@@ -121,4 +131,45 @@ class Pick(ModalScreen[int | None]):
         self._list.highlighted = ((self._list.highlighted or 0) + by) % self._list.option_count
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(event.option_index)
+        self.chosen(event.option_index)
+
+    def chosen(self, index: int) -> None:
+        self.dismiss(index)
+
+
+class PickSome(Pick):
+    """Space or a click ticks a choice. Textual's own list shows a tick by its colour alone."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "tick", "Tick"),
+        Binding("enter", "finish", "Apply", priority=True),
+    ]
+
+    def __init__(
+        self,
+        question: str,
+        choices: Sequence[str],
+        ticked: Collection[str],
+        done: Callable[[list[str]], None],
+    ) -> None:
+        self._choices, self._ticked, self._done = choices, set(ticked), done
+        super().__init__(question, [self._label(choice) for choice in choices])
+        self._list.border_subtitle = "Space ticks · Enter applies"
+
+    def _label(self, choice: str) -> str:
+        return f"[{'x' if choice in self._ticked else ' '}] {choice}"
+
+    def action_tick(self) -> None:
+        index = self._list.highlighted or 0
+        self._ticked ^= {self._choices[index]}
+        self._list.replace_option_prompt_at_index(index, line(self._label(self._choices[index]), _CHOICE))
+
+    def chosen(self, index: int) -> None:
+        self.action_tick()
+
+    def action_finish(self) -> None:
+        if ticked := [choice for choice in self._choices if choice in self._ticked]:
+            self.dismiss()
+            self._done(ticked)
+        else:
+            self._list.border_subtitle = "Tick at least one with Space"

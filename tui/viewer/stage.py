@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import VerticalScroll
+from textual.containers import Container, VerticalScroll
 from textual.message import Message
 from textual.widget import Widget
 from textual.widgets import Static
@@ -16,6 +16,9 @@ from ...reports.browsing.story import Telling, Viewpoint, is_failure, is_false_c
 from ..look import line, plain
 from ..pictures import picture
 from ..pictures.scene import FALSE
+
+# The least that the events keep of the stage's height: a share, by the screen's width, and a number of rows.
+_EVENTS_NARROW, _EVENTS_WIDE, _FEWEST_ROWS = 0.28, 0.24, 5
 
 
 def named(viewpoint: Viewpoint) -> str:
@@ -41,22 +44,68 @@ class Moved(Message):
 
 
 class Picture(VerticalScroll, can_focus=False):
+    class Drawn(Message):
+        pass
+
     _shown: tuple[Game | None, Telling, int] | None = None
+    room = 0  # the rows that it may fill, with its border
+    # The most rows that it has needed in this perspective. Were it to shrink again, the events would jump.
+    needed = 0
+    _space = (0, 0)  # the width and the room in which it needed them
 
     def compose(self) -> ComposeResult:
         yield Static(markup=False)
 
     def show(self, title: str, game: Game | None, telling: Telling, cursor: int) -> None:
         self.border_title = plain(title)
+        if self._shown and self._shown[1] is not telling:
+            self.needed = 0
         self._shown = game, telling, cursor
-        self.on_resize()
+        self.draw()
 
     def on_resize(self) -> None:
-        if self._shown and (width := self.scrollable_content_region.width):
+        self.draw()
+
+    def draw(self) -> None:
+        if self._shown and self.room and (width := self.scrollable_content_region.width):
             game, telling, cursor = self._shown
-            known = telling.events[: telling.known(cursor)]
-            drawn = picture(game, telling.header, known, telling.viewpoint, width, self.size.height)
+            known, border = telling.events[: telling.known(cursor)], self.gutter.height
+            drawn = picture(game, telling.header, known, telling.viewpoint, width, self.room - border)
             self.query_one(Static).update(drawn)
+            console = self.app.console  # pyright: ignore[reportUnknownMemberType]
+            rows = len(console.render_lines(drawn, console.options.update_width(width), pad=False)) + border
+            if (width, self.room) != self._space:
+                self._space, self.needed = (width, self.room), 0
+            if rows > self.needed:
+                self.needed = rows
+                self.post_message(self.Drawn())
+
+
+class Stage(Container):
+    """Where the pictures stand above the events, the events get the rows that the pictures do not need."""
+
+    def _is_stacked(self) -> bool:
+        screen = self.screen
+        return not screen.has_class("zoomed") and (screen.has_class("split") or not screen.has_class("-wide"))
+
+    def _room(self) -> int:
+        share = _EVENTS_WIDE if self.screen.has_class("-wide") else _EVENTS_NARROW
+        kept = max(_FEWEST_ROWS, int(self.size.height * share)) if self._is_stacked() else 0
+        return max(0, self.size.height - kept)
+
+    def arrange_rows(self) -> None:
+        for each in self.query(Picture):
+            each.room = self._room()
+            each.draw()
+        self.on_picture_drawn()
+
+    def on_resize(self) -> None:
+        self.arrange_rows()
+
+    def on_picture_drawn(self) -> None:
+        needed = max(each.needed for each in self.query(Picture) if each.display)
+        rows = min(needed, self._room()) if self._is_stacked() else 0
+        self.query_one("#pictures").styles.height = rows or "1fr"
 
 
 class Log(Widget):
@@ -77,15 +126,15 @@ class Log(Widget):
 
     def render(self) -> Text:
         telling, height = self._telling, self.size.height
-        if telling is None or not (known := telling.known(self._cursor)):
+        if telling is None or (current := telling.current(self._cursor)) is None:
             self._cursors = []
-            return plain("Nothing has been told yet.", "dim")
+            return plain("Nothing has been told in words yet.", "dim")
         lines: list[Text] = []
         self._cursors = []
-        step = known - 1
+        step = current
         # A vote answers dozens of claims, which would push the vote itself out of sight.
         folding = telling.events[step].kind != CLAIM_ANSWERED
-        while step >= 0 and len(lines) < height:
+        while step is not None and len(lines) < height:
             answers = _answers_up_to(telling, step) if folding else 0
             if answers > 2:
                 step -= answers - 1
@@ -93,16 +142,16 @@ class Log(Widget):
                     self._margin(telling, step, False).append(f"{answers} answers to claims", "not bold dim")
                 ]
             else:
-                entry = self._entry(telling, step, step == known - 1)
-            lines[:0], self._cursors[:0] = entry, [telling.cursors[step]] * len(entry)
-            step -= 1
+                entry = self._entry(telling, step, step == current)
+            lines[:0], self._cursors[:0] = entry, [telling.step(telling.cursors[step], 0)] * len(entry)
+            step = telling.current(telling.cursors[step] - 1)
         self._cursors = self._cursors[-height:]
         return Text("\n", no_wrap=True).join(lines[-height:])
 
     def _margin(self, telling: Telling, step: int, current: bool) -> Text:
         event, cursor = telling.events[step], telling.cursors[step]
         margin = Text("▶" if current else " ", "bold")
-        margin.append(f"{cursor if telling.referee else step + 1:>4} ", "not bold dim")
+        margin.append(f"{telling.number(step):>4} ", "not bold dim")
         if telling.referee:
             margin.append(line(_audience(event), 7, "not bold cyan")).append(
                 "*" if cursor in self._cited else " ", "magenta"

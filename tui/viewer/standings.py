@@ -22,19 +22,35 @@ def _with_names_cut(table: TableBlock, cells: int) -> TableBlock:
     return TableBlock(columns, rows)
 
 
+def _with_names_shortened(table: TableBlock, width: int) -> TableBlock:
+    return table if width_of(table) <= width else _with_names_cut(table, _WIDEST)
+
+
+def _kept(table: TableBlock, width: int) -> list[int]:
+    """The indexes of the columns that stay. Empty ones go first, and then minor ones from the right."""
+    table, kept = _with_names_shortened(table, width), list(range(len(table.columns)))
+    minor = [index for index in kept if table.columns[index].weight == "minor"]
+    empty = [index for index in kept if table.columns[index].weight == "empty"]
+    for index in [*empty, *reversed(minor)]:
+        if width_of(table.only(kept)) > width:
+            kept.remove(index)
+    return kept
+
+
 def fitted(table: TableBlock, width: int) -> TableBlock:
     """Figures are never cut. The whole report has what is left out here."""
-    shown = table if width_of(table) <= width else _with_names_cut(table, _WIDEST)
-    minor = [column for column in shown.columns if column.weight == "minor"]
-    empty = [column for column in shown.columns if column.weight == "empty"]
-    for column in [*empty, *reversed(minor)]:
-        if width_of(shown) > width:
-            shown = shown.without(column)
+    shown = _with_names_shortened(table, width).only(_kept(table, width))
     for cells in range(_WIDEST, _NARROWEST - 1, -1):
         if width_of(shown) <= width:
             break
         shown = _with_names_cut(shown, cells)
     return shown
+
+
+def hidden_columns(board: Scoreboard, width: int) -> list[str]:
+    """The headings that `standings_text` leaves out."""
+    kept = _kept(board.table, width)
+    return [column.heading for index, column in enumerate(board.table.columns) if index not in kept]
 
 
 def standings_text(board: Scoreboard, width: int) -> Text:
