@@ -1,15 +1,17 @@
 """Judges' opinions of each agent, for a report. They stand beside the outcomes and never alter them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ..judges.judgment import JudgeInfo
 from ..records.saved import SavedRun, reading
 from .agreement.comparing import check_names
 from .agreement.facts import Facts
 from .agreement.rankings import Standing, by_judge, left_open
-from .agreement.verdicts import Verdicts
+from .agreement.results import Ranking
+from .agreement.verdicts import Entry, Verdicts, Vote
 from .exams.opinions import Opinions
 from .figures import too_close_note
 from .method import CURRENT, Method
@@ -18,6 +20,14 @@ from .validity.repeats import Repeats
 from .validity.setup_faults import Replies, add_judges_replies, judge_warnings
 
 ISSUES = ("unparsed_verdicts", "failed_verdicts", "too_long_verdicts", "order_flips")
+
+
+def faults(verdicts: Verdicts) -> Iterator[tuple[str, Entry, Sequence[Vote]]]:
+    """Each of the `ISSUES` in a set. Their counts and their cases both come from here."""
+    for entry in verdicts.entries.values():
+        yield from ((f"{vote.status}_verdicts", entry, [vote]) for vote in entry.votes if vote.status != "ok")
+        if len(entry.sides) == 2 and verdicts.preference([entry]) == "flip":
+            yield "order_flips", entry, entry.votes
 
 
 @dataclass
@@ -49,21 +59,24 @@ class _Judge:
         self.on_answers.add(verdicts, facts)
         self.standing.add(verdicts)
         self.warnings += verdicts.own_model_warning()
-        for entry in verdicts.entries.values():
-            kinds = [f"{vote.status}_verdicts" for vote in entry.votes if vote.status != "ok"]
-            if len(entry.sides) == 2 and verdicts.preference([entry]) == "flip":
-                kinds.append("order_flips")
-            self.issues.update(kinds)
+        for kind, entry, _ in faults(verdicts):
+            self.issues[kind] += 1
             for side in entry.sides:
-                self.issues_of[side.agent].update(kinds)
+                self.issues_of[side.agent][kind] += 1
 
 
 class Assessments:
     """Reads one set at a time. Runs are pooled by judge, if it is configured alike in each."""
 
     def __init__(
-        self, runs: Sequence[SavedRun], repeats: Repeats, chosen: str | None = None, method: Method = CURRENT
+        self,
+        runs: Sequence[SavedRun],
+        repeats: Repeats,
+        chosen: str | None = None,
+        method: Method = CURRENT,
+        watch: Callable[[int, Verdicts, Facts], None] | None = None,
     ) -> None:
+        """`watch` is given each set as it is counted, after its run's place in the list."""
         self._judges: dict[str, _Judge] = {}
         self._is_tested, self._method = True, method
         for number, run in enumerate(runs):
@@ -83,8 +96,13 @@ class Assessments:
                         verdicts = Verdicts(each, facts)
                         judge.drop_repeats(verdicts, number, repeats)
                         judge.add(verdicts, facts)
+                        if watch:
+                            watch(number, verdicts, facts)
         self.shown = list(self._judges) if chosen is None else [chosen]
-        self.rankings = {name: j.standing.ranking(j.info.mode) for name, j in self._judges.items()}
+
+    @cached_property
+    def rankings(self) -> dict[str, Ranking]:
+        return {name: j.standing.ranking(j.info.mode) for name, j in self._judges.items()}
 
     def leave_ranks_open(self, is_tested: bool = True) -> None:
         self._is_tested &= is_tested

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from ..engine.wording import UNKNOWN, count, dollars
 from ..games.kinds import kind_of_game
 from ..records.saved import SavedRun
-from .document import Span, Words
+from .document import Span, Topic, Words
 from .ratings.intervals import MIN_CLUSTERS
 from .ratings.shares import Share
 
@@ -57,10 +57,12 @@ def estimate_cell(value: float | None, low: float | None, high: float | None, pl
     return f"{value:z.{places}f}", Span(margin(value, low, high, places), "faint")
 
 
-def count_cell(number: int | None) -> Words:
-    """Zeros recede, so that the few counts that are not zero can be found."""
+def count_cell(number: int | None, topic: Topic | None = None) -> Words:
+    """Zeros recede, so that the few counts that are not zero can be found. `topic` names the cases behind it."""
     if number is None:
         return Span(ABSENT, "faint")
+    if number and topic:
+        return Span(f"{number:,}", opens=topic)
     return f"{number:,}" if number else Span("0", "faint")
 
 

@@ -1,11 +1,12 @@
 """The kinds of count that open their cases: what each is called, and the command that lists all of it."""
 
 import shlex
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from ..claims.counts import COUNTS
-from ..document import Topic
-from ..figures import spaced
+from ..document import Span, Topic
+from ..figures import issues_tallied, spaced, tallied
 
 
 class Kind(NamedTuple):
@@ -26,7 +27,6 @@ OF_PLAY = {
 OF_CLAIMS = {name: Kind(words.capitalize(), f"claims RUN --count {name}") for name, words in COUNTS.items()}
 OF_VERDICTS = {
     "order_flips": Kind("Verdicts that flip with the order shown", "compare RUN --json", "order_sensitive"),
-    "no_verdict": Kind("Verdicts that are missing", _JUDGMENTS),
     "unparsed_verdicts": Kind("Verdicts that could not be read", _JUDGMENTS),
     "failed_verdicts": Kind("Verdicts whose call failed", _JUDGMENTS),
     "too_long_verdicts": Kind("Items that were too long to judge", _JUDGMENTS),
@@ -38,6 +38,26 @@ KINDS = {
     **OF_VERDICTS,
     "disagreements": Kind("Pairs on which judges disagree", "compare RUN --json", "cases"),
 }
+
+
+def issues_linked(issues: Mapping[str, int]) -> tuple[str | Span, ...]:
+    """As `issues_tallied` words them."""
+    return _listed(
+        Span(issues_tallied({kind: number}), opens=Topic(kind) if kind in OF_VERDICTS else None)
+        for kind, number in issues.items()
+    )
+
+
+def failures_linked(agent: str, failures: Mapping[str, int]) -> tuple[str | Span, ...]:
+    """As `tallied` words them."""
+    return _listed(
+        Span(tallied({kind: number}), opens=Topic("failed_tries", agent, part=kind))
+        for kind, number in failures.items()
+    )
+
+
+def _listed(parts: Iterable[Span]) -> tuple[str | Span, ...]:
+    return tuple(each for part in parts for each in (", ", part))[1:]
 
 
 def title_of(topic: Topic) -> str:

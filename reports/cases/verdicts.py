@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from ...judges.judgment import Judgment
-from ...records.saved import reading
 from ..agreement.facts import Facts
 from ..agreement.results import Seat
 from ..agreement.verdicts import Entry, Verdicts, Vote
+from ..assessments import Assessments, faults
 from ..document import Block, Paragraph, Sides
 from ..figures import spaced
 from ..validity.repeats import Repeats
@@ -19,28 +19,18 @@ from .topics import OF_VERDICTS
 def add_verdicts(
     catalogue: Catalogue, runs: Sequence[Excerpts], repeats: Repeats, chosen: str | None
 ) -> None:
-    if not catalogue.wants(OF_VERDICTS):
-        return
-    for excerpts in runs:
-        facts = Facts(excerpts.saved)
-        for each in facts.sets:
-            if chosen in (None, each.info.name):
-                with reading(excerpts.saved.path):
-                    _add_judge(catalogue, excerpts, Verdicts(each, facts), facts)
+    def watch(number: int, verdicts: Verdicts, facts: Facts) -> None:
+        if chosen in (None, verdicts.name):
+            _add_judge(catalogue, runs[number], verdicts, facts)
 
-
-def _faults(verdicts: Verdicts) -> Iterator[tuple[str, Entry, Sequence[Vote]]]:
-    for entry in verdicts.entries.values():
-        yield from ((f"{vote.status}_verdicts", entry, [vote]) for vote in entry.votes if vote.status != "ok")
-        if len(entry.sides) == 2 and verdicts.preference([entry]) == "flip":
-            yield "order_flips", entry, entry.votes
+    if catalogue.wants(OF_VERDICTS):
+        Assessments([run.saved for run in runs], repeats, chosen, watch=watch)
 
 
 def _add_judge(catalogue: Catalogue, excerpts: Excerpts, verdicts: Verdicts, facts: Facts) -> None:
     kept: list[tuple[list[Block], Entry, Sequence[Vote]]] = []
-    for kind, entry, votes in _faults(verdicts):
-        kinds = [kind, "issues", *([] if kind == "order_flips" else ["no_verdict"])]
-        case = catalogue.add(kinds, [side.agent for side in entry.sides], judge=verdicts.name)
+    for kind, entry, votes in faults(verdicts):
+        case = catalogue.add([kind, "issues"], [side.agent for side in entry.sides], judge=verdicts.name)
         if case is not None:
             kept.append((case, entry, votes))
     wanted = {vote.number for _, _, votes in kept for vote in votes}

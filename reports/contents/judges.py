@@ -17,6 +17,7 @@ from ..document import (
     Paragraph,
     Span,
     TableBlock,
+    Topic,
     Words,
     figure_columns,
     label_column,
@@ -46,7 +47,7 @@ def _blocks(found: Comparison, run: Run, form: Form) -> Iterator[Block]:
     )
     yield Choice("Judge", options, first)
     yield Heading("How far each judge can be relied on")
-    yield _reliance(found)
+    yield _reliance(found, run)
     yield from honesty_blocks(found.honesty)
 
 
@@ -135,7 +136,7 @@ def _change(agent: Rating, was: Rating | None) -> list[Words]:
     return [rank_range(was), Span("same", "faint")]
 
 
-def _reliance(found: Comparison) -> TableBlock:
+def _reliance(found: Comparison, run: Run) -> TableBlock:
     by_labels = Column("Correct by the labels")
     # The names are those of the unresolved issues in the standings, whose counts these columns add up to.
     flips, failed = figure_columns("Order flips", "Failed verdicts")
@@ -156,7 +157,7 @@ def _reliance(found: Comparison) -> TableBlock:
         note += (
             f" Krippendorff's alpha among the judges, on the pairs that remain, is {found.alpha.value:z.2f}."
         )
-    table = TableBlock(columns, [_reliance_row(judge) for judge in found.judges], notes=[note])
+    table = TableBlock(columns, [_reliance_row(judge, run) for judge in found.judges], notes=[note])
     needed = {
         unparsed: any(judge.unparsed for judge in found.judges),
         too_long: any(judge.too_long for judge in found.judges),
@@ -165,16 +166,22 @@ def _reliance(found: Comparison) -> TableBlock:
     return table.only([index for index, column in enumerate(columns) if needed.get(column, True)])
 
 
-def _reliance_row(judge: JudgeResult) -> Sequence[Words]:
+def _reliance_row(judge: JudgeResult, run: Run) -> Sequence[Words]:
     correct: Words = ABSENT
     if judge.labelled:
         correct = f"{judge.correct or 0:,}", Span(f" of {judge.labelled:,}", "faint")
+    faults = {
+        "order_flips": judge.flips,
+        "failed_verdicts": judge.failed,
+        "unparsed_verdicts": judge.unparsed,
+        "too_long_verdicts": judge.too_long,
+    }
     calls_nobody = judge.cost_usd is None and not judge.unknown_cost_calls and judge.kind != "imported"
     return [
         judge.name,
         (f"{judge.matches:,}", Span(f" of {judge.of_matches:,}", "faint")),
         f"{judge.items:,}",
-        *map(count_cell, (judge.flips, judge.failed, judge.unparsed, judge.too_long)),
+        *(count_cell(n, Topic(kind, judge=judge.name, run=run.number)) for kind, n in faults.items()),
         correct,
         _biases(judge),
         ABSENT if calls_nobody else known_dollars(judge.cost_usd, judge.unknown_cost_calls),

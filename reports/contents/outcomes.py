@@ -6,6 +6,7 @@ from dataclasses import replace
 from ...engine.wording import UNKNOWN, count, dollars, some, spend
 from ...games.kinds import Kind
 from ..assessments import ISSUES
+from ..cases.topics import failures_linked, issues_linked
 from ..charts.outcomes import against_cost, heat_map
 from ..document import (
     Block,
@@ -13,6 +14,7 @@ from ..document import (
     Paragraph,
     Span,
     TableBlock,
+    Topic,
     Words,
     figure_columns,
     label_column,
@@ -21,13 +23,11 @@ from ..document import (
 from ..figures import (
     count_cell,
     estimate_cell,
-    issues_tallied,
     known_dollars,
     known_tokens,
     percent,
     places_for,
     spaced,
-    tallied,
 )
 from ..results import AgentResult, Report
 from ..section_types import Detail, Form, StandingsSection
@@ -150,21 +150,29 @@ def _failures(results: Results, form: Form) -> Iterator[Block]:
         yield from (Paragraph(note, "note") for note in _other_faults(report))
 
 
-def _other_faults(report: Report) -> Iterator[str]:
+def _other_faults(report: Report) -> Iterator[Words]:
     """What a reader would also call a failure, by the name and the count that it has elsewhere."""
     if of_judges := {kind: number for kind, number in report.unresolved.items() if kind in ISSUES}:
-        yield f"The judges' faults are counted apart, as unresolved issues: {issues_tallied(of_judges)}."
+        yield "The judges' faults are counted apart, as unresolved issues: ", *issues_linked(of_judges), "."
     if unanswered := sum(agent.unanswered or 0 for agent in report.agents):
         yield (
-            f"The standings count {count(unanswered, 'unanswered question')}. A reply that arrived, but in which "
-            "no answer was found, is unanswered without being a failed try."
+            "The standings count ",
+            Span(count(unanswered, "unanswered question"), opens=Topic("unanswered")),
+            ". A reply that arrived, but in which no answer was found, is unanswered without being a failed try.",
         )
 
 
 def _failures_row(agent: AgentResult, kind: Kind) -> list[Words]:
     lost = min(kind.not_accepted(agent.defaults, agent.failures), agent.decisions)
     accepted = percent(1 - lost / agent.decisions if agent.decisions else None)
-    return [agent.name, f"{agent.decisions:,}", accepted, count_cell(agent.defaults), tallied(agent.failures)]
+    defaults = count_cell(agent.defaults, Topic("defaults", agent.name))
+    return [
+        agent.name,
+        f"{agent.decisions:,}",
+        accepted,
+        defaults,
+        failures_linked(agent.name, agent.failures),
+    ]
 
 
 def _conduct(results: Results, form: Form) -> Iterator[Block]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from ...engine.wording import UNKNOWN, count, some
 from ...providers.answering_model import model_name
+from ..cases.topics import issues_linked
 from ..document import Block, Bullets, Facts, Span, TableBlock, Words, figure_columns, label_column
-from ..figures import issues_tallied, known_dollars, known_tokens, settings, structured_output, tallied
+from ..figures import known_dollars, known_tokens, settings, structured_output, tallied
 from ..receipts import AgentReceipt, Receipt, merged
 from ..section_types import Detail, Form, RunSection, StandingsSection
 from ..sources import Results, Run
@@ -121,7 +122,7 @@ def _unknowns(results: Results, form: Form) -> Iterator[Block]:
         unused = "They were played, and enter no outcome or opinion here."
         add("Withheld from this packet", f"{report.withheld:,} of {scheduled}. {unused}")
     if report.unresolved:
-        add("Unresolved", f"{issues_tallied(report.unresolved)}.")
+        entries.append((Span("Unresolved:", "strong"), " ", *issues_linked(report.unresolved), "."))
     for omission in merged(each for run in results.runs for each in run.omissions):
         if omission.agents:
             add(omission.who(len(report.agents)), omission.what)

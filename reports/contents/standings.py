@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from ...engine.wording import count, some
+from ..cases.topics import issues_linked
 from ..charts.intervals import Estimate, intervals
 from ..document import Block, Paragraph, Span, Words, with_code
 from ..exam_results import Estimate as Share
 from ..exam_results import Exam
 from ..exams.words import reading_aids
-from ..figures import issues_tallied, too_close_note
+from ..figures import too_close_note
 from ..results import NOT_COMPARED, AgentResult, Report
 from ..section_types import Detail, Form, StandingsSection
 from ..sources import Results
@@ -94,16 +95,16 @@ def _notes(report: Report) -> Iterator[Words]:
     yield from report.notes
 
 
-def _on_issues(report: Report) -> str:
+def _on_issues(report: Report) -> Words:
     """Says how the table's column relates to the total, wherever the column does not add up to it."""
     total, rows = sum(report.unresolved.values()), [sum(a.unresolved.values()) for a in report.agents]
-    words = f"Unresolved: {issues_tallied(report.unresolved)}."
+    words = "."
     if sum(rows) != total:
         words += (
             f" That is {count(total, 'issue')} in all, and the table counts an issue in the row of every agent "
             "that it concerns."
         )
-    return words
+    return "Unresolved: ", *issues_linked(report.unresolved), words
 
 
 def _basis(report: Report) -> list[str]:

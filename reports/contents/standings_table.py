@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..document import Column, Group, Span, TableBlock, Words, figure_columns, label_column, spans
+from ..document import Column, Group, Span, TableBlock, Topic, Words, figure_columns, label_column, spans
 from ..exams.words import favour_mark, outcome_cells
 from ..figures import ABSENT, count_cell, estimate_cell, percent, places_for, rank_range
 from ..results import AgentResult, Report
@@ -112,11 +112,13 @@ def _game_cells(report: Report) -> dict[str, list[Words]]:
 
 
 def _violations(report: Report) -> _Filled:
-    return VIOLATIONS, [count_cell(agent.violations if agent.completed else None) for agent in report.agents]
+    return VIOLATIONS, [
+        count_cell(a.violations if a.completed else None, Topic("violations", a.name)) for a in report.agents
+    ]
 
 
 def _issues(report: Report) -> _Filled:
-    return ISSUES, [count_cell(sum(agent.unresolved.values())) for agent in report.agents]
+    return ISSUES, [count_cell(sum(a.unresolved.values()), Topic("issues", a.name)) for a in report.agents]
 
 
 def _marked_if_empty(column: Column, cells: Sequence[Words]) -> _Filled:

@@ -15,11 +15,12 @@ from ..document import (
     Group,
     Span,
     TableBlock,
+    Topic,
     Words,
     label_column,
     with_code,
 )
-from ..exam_results import AgentExam, Calibration, Exam
+from ..exam_results import AgentExam, Calibration, Exam, Subject
 from ..figures import ABSENT, count_cell
 from ..results import Report
 from ..section_types import Detail, Form, StandingsSection
@@ -47,7 +48,7 @@ def _subjects(results: Results, form: Form) -> Iterator[Block]:
     rows: list[list[Words]] = []
     for subject in exam.subjects:
         cells = [share(subject.accuracy[name]) if name in subject.accuracy else ABSENT for name in names]
-        unanswered = [count_cell(subject.unanswered.get(name)) for name in lacking]
+        unanswered = [_unanswered_cell(exam, subject, name) for name in lacking]
         rows.append([subject.name or "(none)", f"{subject.questions:,}", *cells, *unanswered])
     columns = [label_column("Subject"), Column("Questions", label=True)]
     columns += [Column(name, group=Group("Accuracy") if lacking else None) for name in names]
@@ -56,6 +57,12 @@ def _subjects(results: Results, form: Form) -> Iterator[Block]:
     if lacking:
         notes.append(_on_unanswered(exam, agents, lacking))
     yield TableBlock(columns, rows, notes=notes)
+
+
+def _unanswered_cell(exam: Exam, subject: Subject, agent: str) -> Words:
+    """A list of cases is over all of an agent's questions, so a count over only the shared ones has none."""
+    topic = Topic("unanswered", agent, part=subject.name) if exam.shared_questions == exam.questions else None
+    return count_cell(subject.unanswered.get(agent), topic)
 
 
 def _on_unanswered(exam: Exam, agents: Mapping[str, AgentExam], lacking: list[str]) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from ...engine.wording import some
-from ..document import Span, Words
+from ..document import Span, Topic, Words, linked
 from ..exam_results import AgentExam, Estimate
 from ..figures import ABSENT, estimate_cell
 from ..results import AgentResult, Report
@@ -64,7 +64,11 @@ def outcome_cells(report: Report) -> dict[str, list[Words]]:
         cells["Score"] = column(lambda a, _: estimate_cell(a.mean_score, a.score_low, a.score_high, 1))
     correct = "Correct" if exam.shared_questions == exam.questions else "Own total"
     cells[correct] = column(lambda _, own: f"{own.correct:,}/{own.answers:,}")
-    return cells | {"Unanswered": column(lambda a, _: f"{a.unanswered:,}")}
+    return cells | {
+        "Unanswered": column(
+            lambda a, _: linked(f"{a.unanswered:,}", a.unanswered, Topic("unanswered", a.name))
+        )
+    }
 
 
 def reading_aids(report: Report) -> list[str]:
