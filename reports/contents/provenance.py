@@ -31,8 +31,8 @@ _NOT_VERIFIED = (
     "show that a model would act so again, or that no other run was discarded."
 )
 _LEFT_OUT = (
-    "Left out on purpose: seeds, the prompts that were sent, raw replies, reasoning, private notes, endpoints "
-    "and file paths."
+    "Left out on purpose: seeds, endpoints and file paths. Where anything else is withheld, the reason stands in "
+    "its place."
 )
 
 

@@ -25,7 +25,8 @@ from ..document import (
     prose_column,
     with_code,
 )
-from ..player.embedding import Embedded, embed
+from ..player.embedding import Embedded, LeftOut, embed
+from ..release import Release
 from .links import prefix_of
 
 MOST_BYTES = 10_000_000  # of all the matches in a page
@@ -43,8 +44,7 @@ def with_matches(report: Collection) -> tuple[Collection, dict[Place, Embedded]]
     refused: dict[Place, str] = {}
     room, misfits = MOST_BYTES, 0
     for place in wanted:
-        release = sources[place.run].release
-        found = embed(libraries[place.run], place.match, release, prefix_of(place.run), room)
+        found = _embed(libraries[place.run], place, sources[place.run].release, room)
         if isinstance(found, Embedded):
             embedded[place], room = found, room - found.size
         elif not found.too_large:
@@ -53,6 +53,14 @@ def with_matches(report: Collection) -> tuple[Collection, dict[Place, Embedded]]
             break
     documents = [_with_chapter(document, embedded, refused) for document in report.documents]
     return replace(report, documents=documents), embedded
+
+
+def _embed(library: Library, place: Place, release: Release, room: int) -> Embedded | LeftOut:
+    found = embed(library, place.match, release, prefix_of(place.run), room)
+    for text in found.unasked if isinstance(found, Embedded) else ():
+        if why := release.why_text("matches", text, f"match {place.match}"):
+            return LeftOut(why)
+    return found
 
 
 def _pointed_to(report: Collection) -> Iterator[list[Place]]:
