@@ -1,8 +1,7 @@
 """Dark Forest and First Contact: a map of the sectors with what passes between them, and each seat's holdings."""
 
 from collections.abc import Sequence
-from itertools import combinations
-from math import cos, dist, sin, sqrt
+from math import cos, sin, sqrt
 
 from markupsafe import Markup
 
@@ -26,6 +25,8 @@ from .shapes import WIDTH, Point, arrow, arrows, canvas, group, name_plate, path
 
 _GOLDEN_ANGLE = 2.399963  # radians; it spreads any number of stars evenly over a disc
 _NUMBERED = 4  # a list of at most so many stars shows their numbers
+# By the number of seats: the map's height, a sector's radius, and how near to the map's side its centre may be.
+_LAYOUTS = {4: (340, 66, 96), 5: (400, 52, 64), 6: (400, 48, 62), 7: (410, 43, 56), 8: (420, 39, 54)}
 _SIGHT = "m-12 0h7m10 0h7m-12-12v7m0 10v7m0-12"
 _DIAMOND = "m0-7 7 7-7 7-7-7zm0 7"
 # By the name of a star's mark: its class, its outline and its key in the legend.
@@ -71,14 +72,8 @@ def first_contact(told: Told) -> Drawing:
 
 def _map(told: Told, sky: Sky, offers: Sequence[tuple[int, int]]) -> list[Markup]:
     """The drawing and its legend."""
-    height, radius = (340, 66) if told.seats <= 4 else (400, 52)
-    centres = ring(
-        told.seats,
-        (WIDTH // 2, height // 2 - 8),
-        WIDTH // 2 - radius - (30 if told.seats <= 4 else 0),
-        height // 2 - radius - (19 if told.seats <= 4 else 8),
-    )
-    radius = min(radius, round(min(dist(*pair) for pair in combinations(centres, 2)) / 2) - 14)
+    height, radius, inset = _LAYOUTS[max(told.seats, 4)]
+    centres = ring(told.seats, (WIDTH // 2, height // 2 - 7), WIDTH // 2 - inset, height // 2 - radius - 19)
     stars = _stars(told.options["stars"], radius - 10)
     marks = [star_marks(told, sky, seat) for seat in range(told.seats)]
 
@@ -133,7 +128,7 @@ def _sector(
     for star, mark in marks.items():
         if mark != "possible" or len(marks) <= _NUMBERED:
             parts.append(text("tiny", (stars[star][0] + 10, stars[star][1] - 5), star))
-    parts.append(name_plate(told, seat, (0, radius + 15), radius // 4))
+    parts.append(name_plate(told, seat, (0, radius + 15), radius // 4 - 1))
     return group(f"{colour(seat)}{'' if sky.sectors[seat].alive else ' gone'}", at, *parts)
 
 

@@ -192,7 +192,7 @@ def _coordinates(
     for row in rows:
         x, y = centre(row, columns[-1] if turned else 0)
         number = grid.name(row, 0).removeprefix(grid.labels[0])
-        labels.append(tag("text", "", number, x=x - away, y=y + type_size // 3))
+        labels.append(tag("text", "", number, x=x - away - (border - _CELL // 2) // 2, y=y + type_size // 3))
     return tag("g", "axes", *labels, font_size=type_size)
 
 

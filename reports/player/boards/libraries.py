@@ -46,7 +46,7 @@ def openspiel(told: Told) -> Drawing:
     parts = [
         tag("p", "sides", *sides),
         draw_grid(LOOKS[name], grid, before, told.me),
-        chips(moves, "Last moves"),
+        chips(moves, "Moves"),
         note(f"The board is as it was last shown, {behind} move{'s' * (behind > 1)} ago." if behind else ""),
     ]
     return Drawing(f"After move {len(told.every('move'))}" if behind else status, parts)
