@@ -141,10 +141,10 @@ def _heading(library: Library, story: Story, status: str, grounds: list[str]) ->
                 seat["points"] = f"{points:g}" if isinstance(points, float) else str(points)
             if (recorded := recorded_result(header, outcome)) and recorded.contradicted:
                 notices.append(f"Contradicted: {contradiction_words(recorded.points, outcome.points)}.")
-    parts = [f"Deal {header.deal}", count(len(story.events), "event"), count(len(story.decisions), "order")]
+    parts = [header.game, f"deal {header.deal}", count(len(story.events), "event")]
     return Heading(
-        title=inert(f"{header.game}, match {header.match}"),
-        subtitle=" · ".join(parts),
+        title=inert(f"{header.game.partition('@')[0]}, match {header.match}"),
+        subtitle=inert(" · ".join(parts)),
         seats=seats,
         status=status,
         grounds=[*map(inert, grounds), f"Its digest is {story.replay.digest.hex()}."],

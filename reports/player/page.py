@@ -22,7 +22,8 @@ def render_match(library: Library, match: int, release: Release = EVERYTHING) ->
         remedy = " Leave out --html to read it as text." if found.too_large else ""
         raise InputError(f"{library.path}: match {match} cannot go into a page: {found.reason}.{remedy}")
     embedded, data = found
-    entries, steps = data["texts"], data["views"][0]["steps"]
+    entries, all_steps = data["texts"], data["views"][0]["steps"]
+    steps = [step for step in all_steps if step.words is not None]
     room, printed = TRANSCRIPT_LIMIT, 0
     for step in steps:
         room -= sum(len(text_of(entries, each)) for each in (step.words, step.said) if each is not None)
@@ -41,7 +42,7 @@ def render_match(library: Library, match: int, release: Release = EVERYTHING) ->
         **data,
         steps=steps[:printed],
         unprinted=len(steps) - printed,
-        last_board=Markup(text(steps[-1].board)) if steps else "",
+        last_board=Markup(text(all_steps[-1].board)) if all_steps else "",
         text=text,
         embedded=embedded,
         player=player(),

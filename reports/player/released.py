@@ -10,9 +10,18 @@ from ...judges.judgment import Judgment
 from ...providers.answering_model import model_name
 from ...records.spec import BotAgent, ModelAgent
 from ...replays.commitments import WITHHELD
-from ..browsing.details import ABSENT, ERROR, Detail, detail_of, judge_words, remarks_on, verdict_words
+from ..browsing.details import (
+    ABSENT,
+    ERROR,
+    REJECTED,
+    Detail,
+    detail_of,
+    judge_words,
+    remarks_on,
+    verdict_words,
+)
 from ..browsing.match_records import MatchRecords
-from ..browsing.orders import order_words
+from ..browsing.orders import order_words, speech_words
 from ..browsing.story import Story
 from ..release import Release
 from .texts import Texts
@@ -86,22 +95,26 @@ class Released:
     def decision(self, index: int) -> Decision:
         story, facts = self._story, dict(self._detail(index).facts)
         (number, tries, view), data = story.decisions[index], story.events[index].data
-        order = facts["Order"]
+        order = facts.pop("Order")
+        if "order" in data:  # in short: a long text is in the list of events
+            order = order_words(story.header.game, data["order"], is_legal=not story.is_refused(index))
         facts.pop("Note", None)
         if why := self._why("errors", facts.get(ERROR)):
             facts[ERROR] = f"Withheld: {why}."
         if "Model" in facts:
             facts["Model"] = model_name(facts["Model"])  # a local server answers with a file's path
             self.unasked.add(facts["Model"])
-        passages = [self._passage("Note", str(data["note"]), None)] if data.get("note") else []
+        shown = {
+            REJECTED: facts.pop(REJECTED, None),
+            "Speech": speech_words(data.get("order")).strip(),
+            "Note": data.get("note"),
+        }
         return Decision(
             title=f"Decision {number}" + (f", try {tries}" if tries > 1 else ""),
             seat=view.seat,
-            order=self._texts.add(
-                inert(order_words(story.header.game, data["order"]) if "order" in data else order)
-            ),
+            order=self._texts.add(inert(order)),
             facts=[(name, self._texts.add(inert(value))) for name, value in facts.items()],
-            passages=passages,
+            passages=[self._passage(title, str(text), None) for title, text in shown.items() if text],
         )
 
     def answers(self, index: int) -> list[Passage]:

@@ -6,12 +6,13 @@ with the square of a match's length. They are not compressed, so that a page can
 
 import json
 import re
+from collections.abc import Sequence
 from hashlib import sha256
 from itertools import accumulate
 from typing import NamedTuple, cast
 
-# A text, or the number of an earlier one followed by pieces: each a text, or a slice of that earlier one.
-Entry = str | list[int | str | tuple[int, int]]
+Piece = str | tuple[int, int]  # new text, or a slice of the earlier text
+Entry = str | list[int | Piece]  # a text, or the number of an earlier one followed by pieces
 
 _TOKEN = re.compile(r"[^\n>]*[\n>]|[^\n>]+")  # up to the end of a line or of a tag
 _WORTH_A_SLICE = 24  # characters
@@ -75,29 +76,53 @@ class Texts:
         self._latest.clear()
 
 
-def _pieces(old: list[str], new: list[str]) -> list[str | tuple[int, int]]:
+def _pieces(old: list[str], new: list[str]) -> list[Piece]:
     """One greedy pass. difflib finds smaller differences, but takes quadratic time on a repetitive history."""
-    # A browser counts a text's places in UTF-16 units.
-    lengths = (len(token) if token.isascii() else len(token.encode("utf-16-le")) // 2 for token in old)
-    starts = list(accumulate(lengths, initial=0))
+    starts = list(accumulate(map(_units, old), initial=0))
     first = {token: place for place, token in reversed(list(enumerate(old)))}
-    pieces: list[str | tuple[int, int]] = []
-    literal: list[str] = []
+    pieces: list[Piece] = []
     at = expected = 0
     while at < len(new):
         places = (expected, expected + 1, first.get(new[at], len(old)))
         run, start = max((_common(old, place, new, at), place) for place in places)
         if run and starts[start + run] - starts[start] >= _WORTH_A_SLICE:
-            pieces += ["".join(literal)] if literal else []
-            pieces.append((starts[start], starts[start + run]))
-            literal, at, expected = [], at + run, start + run
+            found: list[Piece] = [(starts[start], starts[start + run])]
+            at, expected = at + run, start + run
         else:
-            literal.append(new[at])
+            found = _edited(old[expected], starts[expected], new[at]) if expected < len(old) else [new[at]]
             at, expected = at + 1, expected + 1
-    return pieces + (["".join(literal)] if literal else [])
+        for piece in found:
+            _append(pieces, piece)
+    return pieces
 
 
-def _common(old: list[str], place: int, new: list[str], at: int) -> int:
+def _edited(old: str, start: int, new: str) -> list[Piece]:
+    """A long line, such as a list of stones, often changes only in one place."""
+    head = _common(old, 0, new, 0)
+    head *= head >= _WORTH_A_SLICE
+    tail = _common(old[head:][::-1], 0, new[head:][::-1], 0)
+    tail *= tail >= _WORTH_A_SLICE
+    end, rest = start + _units(old), len(new) - tail
+    pieces: list[Piece] = [(start, start + _units(new[:head]))] * bool(head)
+    return [*pieces, new[head:rest], *[(end - _units(new[rest:]), end)] * bool(tail)]
+
+
+def _append(pieces: list[Piece], piece: Piece) -> None:
+    last = pieces[-1] if pieces else None
+    if isinstance(last, str) and isinstance(piece, str):
+        pieces[-1] = last + piece
+    elif isinstance(last, tuple) and isinstance(piece, tuple) and last[1] == piece[0]:
+        pieces[-1] = last[0], piece[1]
+    elif piece:
+        pieces.append(piece)
+
+
+def _units(text: str) -> int:
+    """A browser counts a text's places in UTF-16 units."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le")) // 2
+
+
+def _common(old: Sequence[str], place: int, new: Sequence[str], at: int) -> int:
     most, run = min(len(old) - place, len(new) - at), 0
     while run < most and old[place + run] == new[at + run]:
         run += 1
@@ -106,7 +131,7 @@ def _common(old: list[str], place: int, new: list[str], at: int) -> int:
 
 def text_of(entries: list[Entry], number: int) -> str:
     """A stored text, whole again. The script has a function that does the same."""
-    chain: list[list[int | str | tuple[int, int]]] = []
+    chain: list[list[int | Piece]] = []
     while not isinstance(entry := entries[number], str):
         chain.append(entry)
         number = cast(int, entry[0])

@@ -9,9 +9,11 @@ const root = host.attachShadow({ mode: "open" });
 root.append(document.getElementById("player-frame").content.cloneNode(true));
 const dialog = root.querySelector("dialog");
 const $ = (id) => root.getElementById(id);
-const sources = new Map([...document.querySelectorAll("script[data-match]")].map((s) => [s.dataset.match, s]));
+const sources = new Map(
+  [...document.querySelectorAll("script[data-match]")].map((s) => [s.dataset.match, s]),
+);
 const onlyMatch = document.body.dataset.onlyMatch;
-const unfolded = new Set(["Note", "Reasoning"]);
+const unfolded = new Set(["Rejected", "Speech", "Note", "Reasoning"]);
 
 let address, match, view, cursor, playing, addressing, cameFromPage;
 
@@ -44,7 +46,7 @@ function read(source) {
 const seatClass = (seat) => seat === null ? "" : `p-seat-${seat % 10}`;
 const badge = (seat) => seat !== null && make("span", `p-badge ${seatClass(seat)}`, seat);
 const isTruth = () => view === match.views[0];
-const placeIn = (steps) => steps.findLastIndex((step) => step.event <= cursor);
+const hasWords = (step) => step.words !== null;
 const citers = (step) => isTruth() && match.cited[step.event];
 
 function row(step) {
@@ -65,7 +67,7 @@ function row(step) {
 function list(id, steps) {
   const rows = document.createDocumentFragment();
   steps.forEach((step, index) => {
-    if (isTruth() && step.round && step.round !== steps[index - 1]?.round) {
+    if (view.by_rounds && step.round && step.round !== steps[index - 1]?.round) {
       rows.appendChild(make("li", "p-round", `Round ${step.round}`)).dataset.event = step.event;
     }
     rows.append(row(step));
@@ -97,7 +99,9 @@ function showDecision(event) {
   const decision = match.decisions[event];
   if (!decision) return $("decision").replaceChildren();
   const who = isTruth() ? match.heading.seats[decision.seat].name : view.name;
-  const facts = decision.facts.flatMap(([name, value]) => [make("dt", "", name), make("dd", "", text(value))]);
+  const facts = decision.facts.flatMap((
+    [name, value],
+  ) => [make("dt", "", name), make("dd", "", text(value))]);
   $("decision").replaceChildren(
     make("h2", "", badge(decision.seat), make("bdi", "", who), make("span", "p-faint", decision.title)),
     make("p", "p-chosen", text(decision.order)),
@@ -107,9 +111,9 @@ function showDecision(event) {
 }
 
 function showBoard(figure, shown) {
-  const step = shown.steps[placeIn(shown.steps)];
+  const step = shown.steps.findLast((each) => each.event <= cursor);
   const [caption, picture] = figure.children;
-  caption.textContent = shown.title + (step?.stale ? " (drawn at an earlier event)" : "");
+  caption.textContent = shown.title;
   if (picture.dataset.shown === `${address} ${step?.board}`) return;
   picture.dataset.shown = `${address} ${step?.board}`;
   if (step) picture.innerHTML = text(step.board);
@@ -128,12 +132,13 @@ function showPlace(rows) {
   rows.querySelector("[aria-current]")?.removeAttribute("aria-current");
   current?.setAttribute("aria-current", "step");
   const panel = $("panels");
-  panel.scrollTop = current ? current.offsetTop - Math.max(0, (panel.clientHeight - current.offsetHeight) * 0.6) : 0;
+  panel.scrollTop = current
+    ? current.offsetTop - Math.max(0, (panel.clientHeight - current.offsetHeight) * 0.6)
+    : 0;
 }
 
 function show() {
-  const place = placeIn(view.steps);
-  const step = view.steps[place];
+  const step = view.steps.findLast((each) => each.event <= cursor && hasWords(each));
   showBoard($("truth"), match.views[0]);
   if (!isTruth()) showBoard($("told"), view);
   $("now").replaceChildren(step ? row(step) : "");
@@ -178,30 +183,39 @@ function chooseTab(name) {
 function chooseView(chosen) {
   if (!chosen) return;
   view = chosen;
-  for (const button of $("viewpoints").children) button.setAttribute("aria-pressed", button.value === view.name);
+  for (const button of $("viewpoints").querySelectorAll("button")) {
+    button.setAttribute("aria-pressed", button.value === view.name);
+  }
   $("told").hidden = isTruth();
   $("told").className = `p-card ${seatClass(view.seat)}`;
   delete $("decision").dataset.shown;
-  list("events", view.steps);
-  list("talk", view.steps.filter((step) => step.talk));
+  list("events", view.steps.filter(hasWords));
+  list("talk", view.steps.filter((step) => step.talk && hasWords(step)));
   const rounds = match.views[0].steps.at(-1)?.round;
   const mark = (step, className, sign) => {
     const element = make("span", className, sign);
     element.style.left = `${100 * step.event / $("timeline").max}%`;
     return element;
   };
-  $("marks").replaceChildren(...view.steps.flatMap((step, index) => [
-    rounds <= 60 && step.round !== view.steps[index - 1]?.round && mark(step, "p-tick", ""),
-    step.flag !== null && mark(step, "p-flag", "✗"),
-    citers(step) && mark(step, "p-cited", "◆"),
-  ]).filter(Boolean));
+  $("marks").replaceChildren(
+    ...view.steps.flatMap((step, index) => [
+      rounds <= 60 && step.round !== view.steps[index - 1]?.round && mark(step, "p-tick", ""),
+      step.flag !== null && mark(step, "p-flag", "✗"),
+      citers(step) && mark(step, "p-cited", "◆"),
+    ]).filter(Boolean),
+  );
   show();
 }
 
 function viewButton(name, className, ...children) {
   const button = make("button", className, ...children);
   const chosen = match.views.find((each) => each.name === name);
-  return Object.assign(button, { value: name, title: chosen?.title ?? "", disabled: !chosen, onclick: () => chooseView(chosen) });
+  return Object.assign(button, {
+    value: name,
+    title: chosen?.title ?? "",
+    disabled: !chosen,
+    onclick: () => chooseView(chosen),
+  });
 }
 
 function citation(cite) {
@@ -241,9 +255,18 @@ function load(name) {
   $("viewpoints").replaceChildren(
     ...["Truth", "Public"].map((each) => viewButton(each, "", each)),
     ...seats.map(({ name, about, points }, seat) => {
-      const parts = [make("bdi", "", name), about && make("bdi", "p-faint", about), points && make("b", "", points)];
+      const parts = [
+        make("bdi", "", name),
+        about && make("bdi", "p-faint", about),
+        points && make("b", "", points),
+      ];
       return viewButton(`Seat ${seat}`, seatClass(seat), badge(seat), ...parts);
     }),
+    make(
+      "span",
+      "p-faint",
+      seats[0]?.points ? "Choose a perspective. Scores are final." : "Choose a perspective.",
+    ),
   );
   chooseTab("events");
 }
@@ -274,8 +297,9 @@ function leave() {
   follow();
 }
 
-const next = (wanted = () => true) => view.steps.find((step) => step.event > cursor && wanted(step));
-const previous = (wanted = () => true) => view.steps.findLast((step) => step.event < cursor && wanted(step));
+const halts = (step) => step.halts;
+const next = (wanted = halts) => view.steps.find((step) => step.event > cursor && wanted(step));
+const previous = (wanted = halts) => view.steps.findLast((step) => step.event < cursor && wanted(step));
 const endsRound = (step) => step.ends_round;
 const moves = {
   first: () => view.steps[0],
