@@ -47,9 +47,14 @@ test-verifiers: .verifiers/made
 test-live: .venv/made-test .venv/made-live .venv/made-embeddings
 	$(BIN)/python tests/live/serve.py --models 135M,360M $(BIN)/python -m pytest -q -m live tests/live
 
+# Deno comes from PyPI with the other linters. It only checks the player's script: nothing is built.
+DENO := DENO_NO_UPDATE_CHECK=1 $(BIN)/deno
+SCRIPTS := $(wildcard reports/player/assets/*.js)
 lint: .venv/made-test .venv/made-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(DENO) lint $(SCRIPTS)
+	$(DENO) fmt --check --line-width 110 $(SCRIPTS)
 	$(BIN)/python .ci/link_package.py build/lint
 	$(BIN)/pyright
 	PYTHONPATH=build/lint $(BIN)/lint-imports
