@@ -72,5 +72,5 @@ class JudgedItem:
 
 
 def _written(seat: Seat, text: str) -> list[Block]:
-    heading = Heading((f"{seat.agent} wrote", Span(f" ({seat.failed})" if seat.failed else "", "bad")), 2)
-    return [heading, cut(text) if text else Paragraph("Nothing.", "note")]
+    written = [Heading(f"{seat.agent} wrote", 2), cut(text) if text else Paragraph("Nothing.", "note")]
+    return [*written, Paragraph(Span(seat.failure, "bad"), "note")] if seat.failure else written

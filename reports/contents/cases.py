@@ -83,6 +83,11 @@ def _rationales(saved: SavedRun, chosen: Sequence[Case]) -> _Rationales:
 def _blocks(found: Comparison, run: Run, form: Form) -> Iterator[Block]:
     disputed = _weightiest_first(found)
     total, topic = len(disputed), Topic("disagreements", run=run.number)
+    if not any(pair.items for pair in found.pairs):
+        yield Paragraph(
+            "No two judges share a pair of seats, so there is nothing on which they could disagree."
+        )
+        return
     if not total:
         yield Paragraph("No two judges have opposite settled verdicts on the same item.")
         return
