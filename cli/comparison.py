@@ -13,9 +13,11 @@ from .disagreement import (
     few,
     more,
     print_conclusions,
+    print_disputes,
     print_failures,
     print_rankings,
     print_reversals,
+    print_stance,
     prose,
 )
 from .document import print_blocks
@@ -41,6 +43,8 @@ def print_comparison(found: Comparison) -> None:
     print_rankings(found)
     if (reversals := print_reversals(found)) > 1:
         prose(f"--json has all {reversals:,} such reversals, with their cases.")
+    elif not reversals:
+        print_disputes(found)
     _print_agreement(found)
     _print_counts(judges)
     if found.honesty:
@@ -279,7 +283,10 @@ def _print_cases(found: Comparison, title: str, by_judge: dict[str, list[str]]) 
         total = sum(map(len, judges.values()))
         items = count(len(judges), "item")
         say("", f"{title}: {items if total == len(judges) else f'{total:,} by all judges, on {items}'}")
-        for item in sorted(judges, key=lambda item: -len(judges[item]))[:SHOWN]:
-            prose(f"{describe(found.cases[item])}; by {few(judges[item], 2)}", 2)
-            print_failures(found.cases[item])
+        for place, item in enumerate(sorted(judges, key=lambda item: -len(judges[item]))[:SHOWN]):
+            case = found.cases[item]
+            prose(f"{describe(case)}; by {few(judges[item], 2)}", 2)
+            print_failures(case)
+            if place == 0:
+                print_stance(case.spokesman(judges[item]), case)
         more(len(judges))

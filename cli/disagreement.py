@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from ..engine.inert import inert
 from ..engine.wording import count, some
-from ..reports.agreement.results import Case, Comparison, Conclusion, JudgePair, Ranking, Reversal, Stance
+from ..reports.agreement.results import Case, Comparison, Conclusion, JudgePair, Ranking, Reversal
+from ..reports.agreement.verdicts import LEAN
 from ..reports.document import TableBlock, figure_columns, label_column
 from ..reports.figures import figure, places_for, rank_range
 from ..reports.ratings import Rating
@@ -149,7 +150,8 @@ def print_failures(case: Case) -> None:
             prose(seat.failure, 4)
 
 
-def _print_stance(judge: str, stance: Stance, case: Case) -> None:
+def print_stance(judge: str, case: Case) -> None:
+    stance = case.judges[judge]
     chosen = stance.preference
     verdict = f"prefers {case.subjects[chosen].agent}" if isinstance(chosen, int) else _UNSETTLED[chosen]
     scores = [f"{said.score:.4g}" for said in stance.said if said.score is not None]
@@ -166,7 +168,24 @@ def print_case(case: Case, judges: Sequence[str]) -> None:
     prose(describe(case), 2)
     print_failures(case)
     for judge in judges:
-        _print_stance(judge, case.judges[judge], case)
+        print_stance(judge, case)
+
+
+def print_disputes(found: Comparison, shown: int = 2) -> None:
+    """Judges that rank alike may still differ on single items. These are the ones that split them most evenly."""
+
+    def camps(case: Case) -> list[list[str]]:
+        """The largest first."""
+        sides = ([j for j, stance in case.judges.items() if stance.preference == side] for side in LEAN)
+        return sorted(filter(None, sides), key=len, reverse=True)
+
+    disputed = [case for case in found.cases.values() if case.disputed]
+    if disputed:
+        say("")
+        prose(f"Judges disagree on {count(len(disputed), 'item')}. Those that divide them most:")
+    for case in sorted(disputed, key=lambda case: -len(camps(case)[1]))[:shown]:
+        print_case(case, [case.spokesman(camp) for camp in camps(case)])
+    more(len(disputed), shown)
 
 
 def _print_reversal(found: Comparison, pair: JudgePair, reversal: Reversal, causes: int) -> None:

@@ -213,6 +213,8 @@ def _result(
     if info.kind == "labels":
         labels, others = dict[str, Pair](), list[Verdicts]()
     ranking = Standing(facts.method).add(judge, items).ranking(info.mode, resamples)
+    if ranking.agents and not ranking.has_ranks:
+        ranking = replace(ranking, notes=[*ranking.notes, f"No ranking, since {ranking.why_no_ranks}."])
     pairs = (judge.pairs[item] for item in items or judge.pairs)
     failing = {
         item: failed.index(True)

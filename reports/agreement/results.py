@@ -1,5 +1,6 @@
 """What a comparison of judges holds. A figure that is None has its reason beside it, in `why`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ...engine.wording import count, some
@@ -238,6 +239,10 @@ class Case:
     turn: int | None
     disputed: bool  # two judges' settled preferences differ
     judges: dict[str, Stance]
+
+    def spokesman(self, judges: Sequence[str]) -> str:
+        """The one of `judges` whose shortest reason is longest: some give nothing but their verdict."""
+        return max(judges, key=lambda name: min(len(said.rationale or "") for said in self.judges[name].said))
 
 
 @dataclass(frozen=True)
