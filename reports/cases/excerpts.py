@@ -63,12 +63,12 @@ class Excerpts:
         why = self._release.why_text("rationales", text, f"a verdict on match {match}")
         return withheld("The rationale", why) if why else cut(text)
 
-    def event(self, replay: Replay, index: int, event: Event) -> Iterator[Block]:
+    def event(self, replay: Replay, index: int, event: Event, lead: str = "Event ") -> Iterator[Block]:
         """Under its address. Ask `refusal` first."""
         seats, order = replay.header.seats, event.data.get("order")
         alone = not isinstance(event.to, str) and len(event.to) == 1 and 0 <= int(event.to[0]) < len(seats)
-        whose = f" {'by' if event.kind == 'order' else 'to'} {seats[int(event.to[0])]}" if alone else ""
-        yield Paragraph((self.address(replay.header.match, index), whose), "note")
+        whose = f", {'from' if event.kind == 'order' else 'to'} {seats[int(event.to[0])]}" if alone else ""
+        yield Paragraph((lead, self.address(replay.header.match, index), whose), "note")
         if event.kind == "order" and isinstance(order, str):
             yield cut(order, _EVENT)
         elif event.kind == "order" and isinstance(order, dict) and "say" in order:
@@ -90,7 +90,7 @@ class Excerpts:
             if match not in events or index >= len(events[match][1]):
                 yield Paragraph(f"It cites {cite[:40]}, which is no event of what it judged.", "note")
             elif number < _QUOTED:
-                yield from self.event(events[match][0], index, events[match][1][index])
+                yield from self.event(events[match][0], index, events[match][1][index], "Cites ")
             else:
                 further += [", ", self.address(match, index)]
         if further:

@@ -17,7 +17,7 @@ from .play import add_play
 from .topics import KINDS, title_of
 from .verdicts import add_verdicts
 
-MOST_IN_A_LIST, MOST_IN_ALL = 20, 1000  # cases. Where there are many lists, each is shorter.
+MOST_IN_A_LIST, MOST_IN_ALL = 30, 1000  # cases. Where there are many lists, each is shorter.
 
 
 def with_cases(document: Document, report: Report) -> Document:

@@ -8,7 +8,7 @@ from ..figures import tallied
 from ..results import Report
 from ..section_types import Detail, Form
 from ..sources import Results
-from .summary import result_of, terms, what_was_tested
+from .summary import opinions_of, result_of, terms, what_was_tested
 
 _ORIGINS = {
     "rerun": "Agents acted again in one match. This is not the original result.",
@@ -21,13 +21,10 @@ def opening(results: Results, form: Form) -> Iterator[Block]:
     report, full = results.report, form.detail is Detail.FULL
     # What is sent on may be read by someone who knows none of our words.
     plain = full and form.shareable
-    if plain:
-        yield Paragraph(what_was_tested(results), "lead")
-        yield Paragraph(result_of(report), "lead")
-    if full and (rules := ", ".join(filter(None, (options_text(report.options), report.task_set)))):
-        yield Paragraph(rules, "note")
-    if full and report.root and not plain:
-        yield Paragraph(("root ", Span(report.root, "code")), "note")
+    rules = ", ".join(filter(None, (options_text(report.options), report.task_set)))
+    if full and not plain:
+        yield from [Paragraph(rules, "note")] if rules else ()
+        yield from [Paragraph(("root ", Span(report.root, "code")), "note")] if report.root else ()
     for run in results.runs:
         if origin := run.saved.plan.record.origin:
             title = f"{origin.label()} ({run.label})" if run.label else origin.label()
@@ -35,6 +32,10 @@ def opening(results: Results, form: Form) -> Iterator[Block]:
         if full and not run.saved.root:
             which = (run.label or "this run").capitalize()
             yield Caution(f"Unfinished. {which} is not closed, so its results may change.")
+    if plain:
+        summary = what_was_tested(results), result_of(report), opinions_of(report)
+        yield from (Paragraph(words, "lead") for words in summary if words)
+        yield from [Paragraph(f"Settings: {rules}", "note")] if rules else ()
     yield from map(Caution, report.warnings)
     counts = match_counts(report)
     if full:

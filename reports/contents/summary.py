@@ -18,6 +18,7 @@ _NOUNS: dict[type, tuple[str, str]] = {
     CommandAgent: ("program", "programs"),
     PersonAgent: ("person", "people"),
 }
+_CAMPS = 3  # of judges that agree, which are named
 _RANK = "A rank such as 2-3 is the range of places that the data leave open."
 _TERMS = {
     "Agent": "Whatever was tested: a language model, a scripted bot, a program or a person.",
@@ -70,7 +71,7 @@ def result_of(report: Report) -> Words:
     else:
         found = "No rule says who did best."
     warned = f" Read the {'warnings' if report.warnings[1:] else 'warning'} below." if report.warnings else ""
-    return Span("The result. ", "strong"), found + _opinions(report) + warned
+    return Span("The result. ", "strong"), found + warned
 
 
 def _outcome(report: Report, ranked: list[AgentResult]) -> str:
@@ -114,26 +115,22 @@ def _measured(report: Report, agent: AgentResult, again: bool = False) -> str:
     )
 
 
-def _opinions(report: Report) -> str:
+def opinions_of(report: Report) -> Words | None:
     """Who each judge puts first. One that scored a single agent puts nobody first."""
-    firsts: defaultdict[str, list[str]] = defaultdict(list)
-    clear = 0
+    camps: defaultdict[str, list[str]] = defaultdict(list)
     for judge in report.judges:
         said = {a.name: own for a in report.agents if (own := a.assessments.get(judge)) and own.rank}
-        if len(said) > 1:
-            best = [name for name, own in said.items() if own.rank == 1]
-            firsts[some(best, 3) + (" level" if best[1:] else "")].append(judge)
-            clear += any(own.worst_rank == 1 for own in said.values())
-    if not firsts:
-        return ""
-    camps = sorted(firsts.items(), key=lambda each: -len(each[1]))
-    told = [f"{some(judges, 2)} put{'' if judges[1:] else 's'} {best} first" for best, judges in camps[:3]]
-    total = sum(map(len, firsts.values()))
-    if total == 1:
-        sure = "That lead is more than chance would explain." if clear else "That lead could be chance."
-    else:
-        sure = f"The lead is more than chance would explain for {clear or 'none'} of these {total} judges."
-    return f" As a matter of opinion, {'; '.join(told)}{'; others differ' if camps[3:] else ''}. {sure}"
+        best = [name for name, own in said.items() if own.rank == 1]
+        if len(best) > 1:
+            camps["no one agent is first"].append(judge)
+        elif best and len(said) > 1:
+            lead = "more than chance" if said[best[0]].worst_rank == 1 else "a margin that could be chance"
+            camps[f"{best[0]} is first, by {lead}"].append(judge)
+    largest = sorted(camps.items(), key=lambda each: -len(each[1]))
+    told = [f"For {some(judges, 3)}, {view}." for view, judges in largest[:_CAMPS]]
+    if rest := sum(len(judges) for _, judges in largest[_CAMPS:]):
+        told.append(f"The section Judges also has the views of {count(rest, 'other')}.")
+    return (Span("The judges' opinions. ", "strong"), " ".join(told)) if told else None
 
 
 def terms(report: Report) -> Details:

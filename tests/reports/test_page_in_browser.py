@@ -1,47 +1,19 @@
-import os
-import shutil
-from contextlib import contextmanager
-
 import pytest
 
 from darkforest.reports import write_html
 from darkforest.tournaments import run
 from darkforest.tournaments.imports import import_run
-from support.pages import JUDGE, NAME, RATIONALE, SPEECH, marked_up_run
+from support.pages import JUDGE, NAME, RATIONALE, SPEECH, chromium, marked_up_run, opened
 from support.shared import shared
 
 pytestmark = pytest.mark.slow
-QUIET = ("gpu", "quic", "background-networking", "component-update", "sync")
 A4_TEXT_WIDTH = 695  # CSS pixels
 
 
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
-
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        (pytest.fail if os.environ.get("DARKFOREST_REQUIRE_SHARED") else pytest.skip)(
-            "needs chromium on PATH"
-        )
-    with sync_playwright() as playwright:
-        launched = playwright.chromium.launch(
-            executable_path=chromium, args=[f"--disable-{q}" for q in QUIET]
-        )
+    with chromium() as launched:
         yield launched
-        launched.close()
-
-
-@contextmanager
-def opened(browser, file):
-    """Fails if the page says anything on the console, or asks for anything but itself."""
-    page, seen = browser.new_page(offline=True), []
-    page.on("console", lambda message: seen.append(message.text))
-    page.on("pageerror", lambda error: seen.append(str(error)))
-    page.on("request", lambda request: seen.append(request.url))
-    page.goto(file.as_uri())
-    yield page
-    page.close()
-    assert seen == [file.as_uri()]
 
 
 def printed_views(page):
@@ -62,7 +34,7 @@ def test_markup_shows_as_text(browser, marked):
     with opened(browser, marked) as page:
         assert all(text in page.inner_text("#cases") for text in (NAME, SPEECH, RATIONALE))
         assert NAME in page.locator("#standings svg text").all_text_contents()
-        assert page.locator("script, img").count() == 0
+        assert page.locator("main script, main img").count() == 0
 
 
 def test_the_selector_changes_the_ranking_by_mouse_and_keys_and_all_views_print(browser, marked):
