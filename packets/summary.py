@@ -232,6 +232,11 @@ def _cautions(table: dict[str, Any]) -> Iterator[str]:
     for name, seen in sorted(table["judged"].items()):
         lines.append(f"The judge {name} saw {seen['matches']:,} of {table['completed']:,} matches.")
         lines += _on_replies(f"The judge {name}", seen)
+    if unresolved := table.get("unresolved"):
+        counts = ", ".join(f"{kind.replace('_', ' ')} ({n:,})" for kind, n in sorted(unresolved.items()))
+        lines.append(
+            f"Unresolved: {counts}. An agent's row in the tables counts each issue that concerns it."
+        )
     yield from (f"- {_text(line)}" for line in lines)
     if lines:
         yield ""
