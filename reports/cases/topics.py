@@ -26,10 +26,10 @@ OF_PLAY = {
 }
 OF_CLAIMS = {name: Kind(words.capitalize(), f"claims RUN --count {name}") for name, words in COUNTS.items()}
 OF_VERDICTS = {
-    "order_flips": Kind("Verdicts that flip with the order shown", "compare RUN --json", "order_sensitive"),
-    "unparsed_verdicts": Kind("Verdicts that could not be read", _JUDGMENTS),
-    "failed_verdicts": Kind("Verdicts whose call failed", _JUDGMENTS),
-    "too_long_verdicts": Kind("Items that were too long to judge", _JUDGMENTS),
+    "order_flips": Kind("Order flips", "compare RUN --json", "order_sensitive"),
+    "unparsed_verdicts": Kind("Unparsed verdicts", _JUDGMENTS),
+    "failed_verdicts": Kind("Failed verdicts", _JUDGMENTS),
+    "too_long_verdicts": Kind("Too long verdicts", _JUDGMENTS),
     "issues": Kind("Unresolved issues", _JUDGMENTS),
 }
 KINDS = {
