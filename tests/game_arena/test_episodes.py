@@ -277,3 +277,11 @@ def test_a_readjudication_keeps_the_seats_and_the_draws(imported, tmp_path):
     darkforest.readjudicate(imported(dealt).out, again, options={"rulebook": "Other words."})
     assert darkforest.verify(again).status == "verified"
     assert [replay.outcome().points for replay in replays(again)] == [[2, -2]]
+
+
+def test_a_legal_go_point_that_kaggle_did_not_take_is_no_violation(imported):
+    tries = {
+        "call_details": [call("Final Answer: c3"), call("Final Answer: z99"), call("Final Answer: pass")]
+    }
+    done = imported(episode([(0, 81, tries), (1, 81)], (-1, 1), game="go(board_size=9)"))
+    assert replays(done.out)[0].outcome().failures == {"illegal": [1, 0], "malformed": [1, 0]}
