@@ -35,6 +35,11 @@ def printed(*arguments):
     return " ".join(f"{done.err} {done.out}".split())
 
 
+def says(text, words):
+    """Whatever the spaces, since a page that is read back has one on each side of a link."""
+    return "".join(words.split()) in "".join(text.split())
+
+
 def in_every_output(run):
     """The words of the terminal, the page and the viewer's tab of standings."""
     terminal, screens = printed("report", run, "--html", page := run.with_name("page.html")), []
