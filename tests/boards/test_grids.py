@@ -49,7 +49,7 @@ def test_chess_marks_the_last_move_and_faces_its_player():
     # From d8 to h4: the second place is counted from the first.
     assert re.search(r'b-moved" d="m120 0m[^"]*m160 160m', referee)
     assert 'x="0 40 80' in referee and 'x="280 240 200' in black
-    assert "last shown, 1 move ago" in board(game, header, visible(events[:5], 1), 1)
+    assert "from 1 move ago" in board(game, header, visible(events[:5], 1), 1)
 
 
 @pytest.mark.slow

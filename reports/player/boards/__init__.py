@@ -32,8 +32,9 @@ _BOARDS: Mapping[str, Callable[[Told], Drawing]] = {
 
 def board(game: Game | None, header: Header, events: Sequence[Event], viewpoint: Viewpoint) -> Markup:
     """The match after `events`, which are those visible from `viewpoint`. They may stop anywhere."""
-    title, parts = _drawing(Told.to(viewpoint, game, header, events), header)
-    return tag("figure", "board", tag("figcaption", "", title), *parts)
+    title, parts, details = _drawing(Told.to(viewpoint, game, header, events), header)
+    columns = [tag("div", "main", *parts), *([tag("div", "details", *details)] if details else [])]
+    return tag("figure", "board", tag("figcaption", "", title), *columns)
 
 
 def _drawing(told: Told, header: Header) -> Drawing:

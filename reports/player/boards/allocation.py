@@ -35,10 +35,8 @@ def draw(told: Told) -> Drawing:
         sides,
         canvas("split", _ROW * len(RESOURCES) + 4, " ".join(sentences), *rows),
         tag("p", "key", *(tag("span", "", key) for key in keys)) if demands else NOTHING,
-        _history(offers),
-        chips(_payoffs(told), "Payoffs"),
     ]
-    return Drawing(_title(told, offers), parts)
+    return Drawing(_title(told, offers), parts, [_history(offers), chips(_payoffs(told), "Payoffs")])
 
 
 def _split(told: Told, units: list[int], needs: list[int] | None) -> list[Markup]:

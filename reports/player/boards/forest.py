@@ -26,7 +26,9 @@ from .shapes import WIDTH, Point, arrow, arrows, canvas, group, name_plate, path
 _GOLDEN_ANGLE = 2.399963  # radians; it spreads any number of stars evenly over a disc
 _NUMBERED = 4  # a list of at most so many stars shows their numbers
 # By the number of seats: the map's height, a sector's radius, and how near to the map's side its centre may be.
-_LAYOUTS = {4: (340, 66, 96), 5: (400, 52, 64), 6: (400, 48, 62), 7: (410, 43, 56), 8: (420, 39, 54)}
+_LAYOUTS = {4: (350, 66, 96), 5: (400, 52, 64), 6: (400, 48, 62), 7: (410, 43, 56), 8: (420, 39, 54)}
+_SAMPLES = 16  # the most points on a line of the chart
+_LABEL = 12  # the height of a line's label
 _SIGHT = "m-12 0h7m10 0h7m-12-12v7m0 10v7m0-12"
 _DIAMOND = "m0-7 7 7-7 7-7-7zm0 7"
 # By the name of a star's mark: its class, its outline and its key in the legend.
@@ -49,8 +51,8 @@ def dark_forest(told: Told) -> Drawing:
         _between(o["seat"], o["target"], f"offer at {o['price']:d}{' with peace' * bool(o['peace'])}")
         for o in sky.offers
     ]
-    parts = [*_map(told, sky, offers), _holdings(told, sky, {}), chips([*_strikes(sky), *news])]
-    return Drawing(round_words(told, sky), parts)
+    details = [_holdings(told, sky, {}), _energy(told, sky), chips([*_strikes(sky), *news])]
+    return Drawing(round_words(told, sky), _map(told, sky, offers), details)
 
 
 def first_contact(told: Told) -> Drawing:
@@ -61,19 +63,19 @@ def first_contact(told: Told) -> Drawing:
         for raid in market.raids
         if raid.round >= market.round - 1
     ]
-    parts = [
-        *_map(told, sky, [(offer.seat, offer.target) for offer in waiting]),
+    drawn = _map(told, sky, [(offer.seat, offer.target) for offer in waiting])
+    details = [
         _holdings(told, sky, market.cargo),
         _offers([*waiting, *last_answered(market)]),
         chips([*raids, *_strikes(sky)]),
     ]
-    return Drawing(round_words(told, sky), parts)
+    return Drawing(round_words(told, sky), drawn, details)
 
 
 def _map(told: Told, sky: Sky, offers: Sequence[tuple[int, int]]) -> list[Markup]:
     """The drawing and its legend."""
     height, radius, inset = _LAYOUTS[max(told.seats, 4)]
-    centres = ring(told.seats, (WIDTH // 2, height // 2 - 7), WIDTH // 2 - inset, height // 2 - radius - 19)
+    centres = ring(told.seats, (WIDTH // 2, height // 2), WIDTH // 2 - inset, height // 2 - radius - 23)
     stars = _stars(told.options["stars"], radius - 10)
     marks = [star_marks(told, sky, seat) for seat in range(told.seats)]
 
@@ -128,7 +130,9 @@ def _sector(
     for star, mark in marks.items():
         if mark != "possible" or len(marks) <= _NUMBERED:
             parts.append(text("tiny", (stars[star][0] + 10, stars[star][1] - 5), star))
-    parts.append(name_plate(told, seat, (0, radius + 15), radius // 4 - 1))
+    # The name stands on the side away from the middle, where no arrow crosses it.
+    above = at[1] < _LAYOUTS[max(told.seats, 4)][0] // 2
+    parts.append(name_plate(told, seat, (0, -radius - 7 if above else radius + 15), radius // 4 - 1))
     return group(f"{colour(seat)}{'' if sky.sectors[seat].alive else ' gone'}", at, *parts)
 
 
@@ -159,6 +163,31 @@ def _holdings(told: Told, sky: Sky, cargo: dict[int, int]) -> Markup:
         name = join([seat_label(told, seat), tag("small", "", ", ".join(flags)) if flags else ""])
         rows.append([name, *(_figure(values[seat]) for values in columns.values())])
     return table(["Seat", *columns], rows)
+
+
+def _energy(told: Told, sky: Sky) -> Markup:
+    """A line for each seat whose energy was seen more than once. A long match is sampled."""
+    known = {seat: sector.energy for seat, sector in enumerate(sky.sectors) if len(sector.energy) > 1}
+    if not known:
+        return NOTHING
+    rounds, top = told.options["rounds"], max(1, *(max(series.values()) for series in known.values()))
+    left, across, floor, tall = 36, WIDTH - 60, 122, 96
+    lines: list[Markup] = []
+    low = floor + _LABEL  # the last label's height. Each is raised clear of the one before.
+    for seat, series in sorted(known.items(), key=lambda each: each[1][max(each[1])]):
+        seen = sorted(series)[:: -(len(series) // _SAMPLES + 1)]
+        points = [(left + across * each // rounds, floor - tall * series[each] // top) for each in seen]
+        outline = "M" + " ".join(f"{x:d} {y:d}" for x, y in points)
+        room = (len(known) - len(lines)) * _LABEL  # which this label and those above it need
+        low = max(min(points[0][1] + 4, low - _LABEL), room + _LABEL)
+        lines.append(tag("g", colour(seat), path("", outline), text("", (points[0][0] + 9, low), seat)))
+    axes = [
+        path("axis", f"M{left} {floor - tall}v{tall}h{across}"),
+        text("start", (0, 13), f"Energy over {rounds:d} rounds"),
+        text("end", (left - 6, floor - tall + 8), top),
+        text("end", (left - 6, floor), 0),
+    ]
+    return canvas("chart", floor + 6, f"Each seat's energy by round, up to {top:d}.", *axes, *lines)
 
 
 def _offers(offers: Sequence[Offer]) -> Markup:

@@ -16,7 +16,7 @@ from .grids import LOOKS, draw_grid, read_grid
 from .markup import NOTHING, Drawing, badge, chips, clip, join, note, passage, seat_label, tag
 
 _TEXT = 1800  # characters of a board
-_MOVES, _NEWS = 4, 4
+_MOVES, _NEWS = 6, 4
 _NARROW, _PROSE = 48, 90  # characters in a line. A longer line is no drawing, and may be wrapped.
 
 
@@ -43,13 +43,16 @@ def openspiel(told: Told) -> Drawing:
     behind = _moves_since_shown(told)
     if forfeit := told.last("forfeit"):
         status = f"Seat {forfeit['seat']:d} forfeited the match"
-    parts = [
+    details = [
         tag("p", "sides", *sides),
-        draw_grid(LOOKS[name], grid, before, told.me),
         chips(moves, "Moves"),
-        note(f"The board is as it was last shown, {behind} move{'s' * (behind > 1)} ago." if behind else ""),
+        note(f"The board is from {behind} move{'s' * (behind > 1)} ago." if behind else ""),
     ]
-    return Drawing(f"After move {len(told.every('move'))}" if behind else status, parts)
+    return Drawing(
+        f"After move {len(told.every('move'))}" if behind else status,
+        [draw_grid(LOOKS[name], grid, before, told.me)],
+        details,
+    )
 
 
 def textarena(told: Told) -> Drawing:

@@ -18,6 +18,8 @@ _SEAT_COLOURS = 10
 class Drawing(NamedTuple):
     title: str
     parts: Sequence[Markup]
+    # These stand beside the parts where there is room. An empty one keeps its place, so the layout keeps still.
+    details: Sequence[Markup] = ()
 
 
 def tag(name: str, classes: str = "", *content: Content, **attributes: Content) -> Markup:

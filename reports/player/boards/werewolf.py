@@ -59,7 +59,7 @@ def draw(told: Told) -> Drawing:
         ),
     )
     key = tag("p", "key", *(tag("i", action, action) for action in pointing))
-    return Drawing(_title(told, village), [drawn, key, chips(_news(day)), _claims(village)])
+    return Drawing(_title(told, village), [drawn, key], [chips(_news(day)), _claims(village)])
 
 
 def _title(told: Told, village: Village) -> str:
@@ -75,7 +75,7 @@ def _state(player: Player) -> str:
 
 def _token(told: Told, seat: int, player: Player, at: Point, speaking: bool) -> Markup:
     return group(
-        f"{colour(seat)}{' gone' * bool(player.death)}{' wolf' * (player.role == 'wolf')}",
+        f"{colour(seat)}{' gone' if player.death else ' wolf' * (player.role == 'wolf')}",
         at,
         tag("circle", "turn" * speaking, r=_RADIUS),
         path("", _ICONS.get(player.role, _PERSON)) if player.role else text("big", (0, 8), "?"),
