@@ -20,6 +20,7 @@ from ...records.saved import SavedRun
 from ...replays import Damage, commitments, disk, read_matches
 from ...replays.calllog import MAX_LINE_BYTES, log_files
 from ...replays.folder import ReplayFile
+from ...replays.skimming import skim
 from .hits import Hit, Step, Wanted
 from .orders import MatchTexts
 
@@ -137,12 +138,8 @@ class Logs:
 
 
 def _offsets_in(file: ReplayFile) -> dict[int, int]:
-    offsets: dict[int, int] = {}
-    start = 0
     with file.path.open("rb") as stream:
-        for replay in read_matches(stream):
-            offsets[replay.header.match], start = start, stream.tell()
-    return offsets
+        return {match: sealed.offset for match, sealed in zip(file.matches, skim(stream), strict=False)}
 
 
 def _lines(folder: Path) -> Iterator[tuple[str, int, bytes]]:

@@ -22,13 +22,15 @@ _LOOKALIKES = str.maketrans(
 _INVISIBLE = re.compile("[\u00ad\u034f\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 _BLANKS = re.compile(r"\s+")
 
-_ESCAPE = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\["\\/nrt]')
-_ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}
+_ESCAPE = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\["\\/nrtf]')
+_ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "f": "\f"}
 
-_WORD = re.compile(rb"[a-z0-9\x80-\xff]+")
+_LOWER = bytes(range(256)).lower()
+# Blanks and marks can be written in too many ways to test, and these letters may be the end of an escaped blank.
+_UNTESTED = bytes(code for code in range(128) if not chr(code).isalnum()) + b"nrtfNRTF"
 _BEYOND_ASCII = re.compile(rb"[\xc2-\xf4][\x80-\xbf][\x80-\xf4]*")
 # An order's JSON lies in a response's JSON, which lies in the log's, and each doubles the backslashes.
-_NESTED_ESCAPES = re.compile(rb"\\\\{0,15}u[0-9a-f]{4}(?:\\{1,16}u[0-9a-f]{4})*")
+_NESTED_ESCAPES = re.compile(rb"\\u[0-9a-fA-F]{4}(?:\\{1,16}u[0-9a-fA-F]{4})*")
 
 
 def _decomposed(text: str) -> str:
@@ -59,7 +61,7 @@ def _unescaped(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _folded_character(data: bytes) -> bytes:
-    return _decomposed(data.decode(errors="ignore")).encode()
+    return _BLANKS.sub(" ", _decomposed(data.decode(errors="ignore"))).encode()
 
 
 def _folded_bytes(found: re.Match[bytes]) -> bytes:
@@ -91,21 +93,16 @@ class Phrase:
         self._folded = fold(text).strip()
         if not self._folded:
             raise InputError("there is nothing to search for. Give a word or a phrase.")
-        words: list[bytes] = _WORD.findall(_decomposed(text).encode(errors="ignore"))
-        self._words = sorted(set(words), key=lambda word: (-len(word), word))
+        self._letters = _decomposed(self._folded).encode(errors="ignore").translate(_LOWER, _UNTESTED)
 
     def may_be_in(self, data: bytes) -> bool:
-        """False only if no text in this msgpack or JSON holds the phrase. It is much faster than decoding.
-
-        Only the words are tested, since the blanks and marks between them can be written in too many ways.
-        """
-        data = data.lower()
+        """False only if no text in this msgpack or JSON holds the phrase. It is much faster than decoding."""
         if not data.isascii():
             data = _BEYOND_ASCII.sub(_folded_bytes, data)
-        if b"\\u" in data:
+        if b"\\" in data:
             # The bytes as they were are kept, for a phrase that spells out an escape.
             data += _NESTED_ESCAPES.sub(_folded_bytes, data)
-        return all(word in data for word in self._words)
+        return self._letters in data.translate(_LOWER, _UNTESTED)
 
     def count(self, text: str, *, is_raw: bool = False) -> int:
         """A raw text may hold JSON, so it is also read with its escapes resolved."""

@@ -5,12 +5,13 @@ The replays and each log are read side by side, match by match, so the first hit
 
 import heapq
 import os
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 from ...engine import InputError
 from ...engine.errors import suggest
@@ -18,8 +19,10 @@ from ...engine.wording import count, some
 from ...judges.store import JudgmentSet, sets_in
 from ...records.collections import runs_in
 from ...records.saved import SavedRun, reading
-from ...replays import Replay, read_matches
+from ...replays import Damage, read_matches
+from ...replays.folder import named
 from ...replays.packet import is_replay_file
+from ...replays.skimming import Sealed, skim
 from .hits import KINDS, Hit, Step, Wanted
 from .logs import CALL_KINDS, Logs
 from .matching import Phrase
@@ -28,7 +31,7 @@ from .scores import Scores
 
 Tick = Callable[[str], None]
 
-_STRIDE = 50  # steps between ticks
+_STRIDE = 20  # steps between ticks
 
 
 @dataclass(frozen=True)
@@ -138,17 +141,16 @@ class Search:
             yield hit
 
     def _in_file(self, tick: Tick) -> Iterator[Hit]:
-        names: set[str] = set()
-
-        def noted(replays: Iterable[Replay]) -> Iterator[Replay]:
-            for replay in replays:
+        def steps(stream: IO[bytes]) -> Iterator[Step]:
+            for sealed in skim(stream):
                 self.matches += 1
-                names.update(replay.header.seats)
-                yield replay
+                yield self.matches, self._in_match(sealed, self._path)
 
         with reading(self._path), self._path.open("rb") as stream:
-            yield from self._admitted(self._replay_steps(noted(read_matches(stream)), self._path), tick)
-        self._check_agent(names)
+            yield from self._admitted(steps(stream), tick)
+            if self._wanted.agent is not None and not self.total:
+                stream.seek(0)
+                self._check_agent({name for replay in read_matches(stream) for name in replay.header.seats})
 
     def _in_runs(self, tick: Tick) -> Iterator[Hit]:
         for run in self._runs:
@@ -165,18 +167,30 @@ class Search:
     def _sources(self, run: SavedRun) -> Iterator[Iterator[Step]]:
         kinds, logs = self._wanted.kinds, Logs(run, self._wanted, self._withheld)
         if kinds & REPLAY_KINDS:
-            yield self._replay_steps(run.folder.matches(), run.path)
+            yield self._replay_steps(run)
         if kinds & CALL_KINDS:
             yield logs.calls()
         if "rationale" in kinds:
             yield from map(logs.judgments, judges_of(run))
 
-    def _replay_steps(self, replays: Iterable[Replay], path: Path) -> Iterator[Step]:
-        phrase, agent = self.phrase, self._wanted.agent
-        for replay in replays:
-            is_seated = agent is None or agent in replay.header.seats
-            may_hold = is_seated and phrase.may_be_in(b"".join(replay.frames))
-            yield replay.header.match, MatchTexts(replay, str(path)).hits(phrase) if may_hold else ()
+    def _replay_steps(self, run: SavedRun) -> Iterator[Step]:
+        for file in run.folder.replay_files():
+            done = 0
+            try:
+                with file.path.open("rb") as stream:
+                    for done, sealed in enumerate(skim(stream), 1):
+                        yield file.matches.start + done - 1, self._in_match(sealed, run.path)
+            except Damage as damage:
+                raise Damage(damage.status, f"{file.name}: {damage}") from None
+            if done != len(file.matches):
+                deque(named(file), maxlen=0)  # raises Damage, and says which match is missing or too many
+
+    def _in_match(self, sealed: Sealed, path: Path) -> Sequence[Hit]:
+        if not self.phrase.may_be_in(sealed.undecoded_events()):
+            return ()
+        replay = sealed.replay()
+        is_seated = self._wanted.agent in (None, *replay.header.seats)
+        return MatchTexts(replay, str(path)).hits(self.phrase) if is_seated else ()
 
     def _admitted(self, steps: Iterable[Step], tick: Tick) -> Iterator[Hit]:
         for done, (match, hits) in enumerate(steps):

@@ -23,6 +23,7 @@ from .search import QUESTION, SearchScreen
 from .standings import hidden_columns, standings_text
 
 FOLLOW_S = 2.0
+_WAIT_S = 0.1
 
 
 class Lobby(Page):
@@ -86,13 +87,27 @@ class Lobby(Page):
 
     def _start_survey(self) -> None:
         self._began = time.monotonic()
-        self._survey = Job(self, self.library.standings, self._got_standings)
+        self._survey = Job(
+            self, lambda tick: self.library.standings(self._patient(tick)), self._got_standings
+        )
         self._draw_standings()
+
+    def _patient(self, tick: Tick) -> Tick:
+        """Makes the survey wait while a search is in view, which it would otherwise slow by half or more."""
+        viewer = self.viewer
+
+        def wait(progress: str) -> None:
+            tick(progress)
+            while any(isinstance(screen, SearchScreen) for screen in viewer.screen_stack[-1:]):
+                time.sleep(_WAIT_S)
+                tick(progress)
+
+        return wait
 
     def _got_standings(self, board: Scoreboard | InputError) -> None:
         def rest(tick: Tick) -> frozenset[int]:
-            self.library.rows(tick)
-            return self.library.disputed(tick)
+            self.library.rows(self._patient(tick))
+            return self.library.disputed(self._patient(tick))
 
         self.board = board
         self._survey = Job(self, rest, self._got_disputes)
@@ -196,11 +211,7 @@ class Lobby(Page):
         def open_hit(row: Row, event: int | None) -> None:
             self.open(row, event=event)
 
-        def search(text: str | None) -> None:
-            if text and text.strip():
-                self.viewer.push_screen(SearchScreen(self.library, text.strip(), self.asked.agent, open_hit))
-
-        self.viewer.push_screen(Ask(QUESTION), search)
+        self.viewer.push_screen(SearchScreen(self.library, self.asked.agent, open_hit))
 
     def action_filter(self) -> None:
         def narrow(text: str | None) -> None:

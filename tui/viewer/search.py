@@ -1,5 +1,6 @@
 """The hits of a search across all matches. They appear while a thread is still looking, and leaving ends it."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
@@ -7,7 +8,7 @@ from typing import Any, ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import Footer, OptionList, Static
+from textual.widgets import Input, OptionList, Static
 
 from ...engine import InputError
 from ...engine.wording import count
@@ -17,11 +18,13 @@ from ...reports.search import KINDS, Hit, Search
 from ...reports.search.matching import Excerpt
 from ...reports.search.searching import judges_of
 from ..look import Pane, line, plain
-from .parts import Ask, Job, Page, Pick
+from .parts import Job, Page, Pick
 
 QUESTION = "Search speech, notes, reasoning and rationales"
 LIMIT = 500  # hits that are listed. All are counted
-_BATCH = 40  # rows added at a time, so that the first screenful does not wait for the rest
+_BATCH = 20  # rows added at a time, so that the first screenful does not wait for the rest
+_DRAWING_S = 0.25  # the longest that the searching thread waits for its hits to be drawn
+_FOOTER = {"⏎": "Open", "esc": "Back", "/": "Search", "a": "Agent", "t": "Kind", "s": "Sort", "?": "Help"}
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,9 @@ class _Asked:
     def words(self) -> str:
         order = self.sort and f"by {self.sort} {'↑' if self.reverse else '↓'}"
         return ", ".join(
-            filter(None, (f'"{self.text}"', self.agent and f"agent {self.agent}", self.kind, order))
+            filter(
+                None, (self.text and f'"{self.text}"', self.agent and f"agent {self.agent}", self.kind, order)
+            )
         )
 
 
@@ -43,15 +48,9 @@ def _marked(excerpt: Excerpt) -> Text:
     return Text.assemble(plain(excerpt.before), plain(excerpt.found, "bold reverse"), plain(excerpt.after))
 
 
-class SearchScreen(Page):
-    AUTO_FOCUS = "OptionList"
-    HELP = (
-        "The text is taken literally, but for case, curly quotes and line breaks. Undelivered words reached "
-        "nobody, as when their order was rejected. In a match, Enter shows a decision's reasoning and reply."
-    )
+class HitList(OptionList):
     DEFAULT_CSS = """
-    SearchScreen #unsearched { height: auto; max-height: 4; padding: 0 1; color: $warning; }
-    SearchScreen OptionList {
+    HitList {
         height: 2fr;
         max-height: 100%;
         padding: 0;
@@ -64,58 +63,85 @@ class SearchScreen(Page):
         text-wrap: nowrap;
         text-overflow: ellipsis;
     }
-    SearchScreen OptionList:focus { border: heavy $primary; background-tint: $foreground 0%; }
-    SearchScreen OptionList > .option-list--option-highlighted,
-    SearchScreen OptionList:focus > .option-list--option-highlighted {
+    HitList:focus { border: heavy $primary; background-tint: $foreground 0%; }
+    HitList > .option-list--option-highlighted,
+    HitList:focus > .option-list--option-highlighted {
         color: $foreground;
         background: $primary 30%;
         text-style: bold underline;
     }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "select", "Open", tooltip="Open the match at this event"),
+        Binding("down,j", "cursor_down", "Down", show=False),
+        Binding("up,k", "cursor_up", "Up", show=False),
+        Binding("home,g", "first", "First hit", show=False),
+        Binding("end,G", "last", "Last hit", show=False),
+    ]
+
+
+class SearchScreen(Page):
+    AUTO_FOCUS = "Input"
+    HELP = (
+        "The text is taken literally, but for case, curly quotes and line breaks. Undelivered words reached "
+        "nobody, as when their order was rejected. In a match, Enter shows a decision's reasoning and reply."
+    )
+    DEFAULT_CSS = """
+    SearchScreen Input { border: round $foreground 30%; background: $background; padding: 0 1; }
+    SearchScreen Input:focus { border: heavy $primary; background-tint: $foreground 0%; }
+    SearchScreen #unsearched { height: auto; max-height: 4; padding: 0 1; color: $warning; }
+    SearchScreen #keys { dock: bottom; height: 1; background: $panel; }
     SearchScreen #whole { height: 1fr; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss", "Back", tooltip="Back to the list, which ends the search"),
-        Binding("enter", "open", "Open", tooltip="Open the match at this event", priority=True),
         Binding("slash", "text", "Search", key_display="/", tooltip="Search for another text"),
         Binding("a", "agent", "Agent", tooltip="Only one agent's words, and rationales about it"),
         Binding("t", "kind", "Kind", tooltip="Only one kind of text"),
         Binding("s", "sort", "Sort", tooltip="Sort by a judge's score, with unscored hits last"),
         Binding("r", "reverse", "Lowest scores first, or highest", show=False),
         Binding("x", "stop", "Stop searching, and keep the hits so far", show=False),
-        Binding("j", "move(1)", "Down", show=False),
-        Binding("k", "move(-1)", "Up", show=False),
-        Binding("g", f"move(-{LIMIT})", "First", show=False),
-        Binding("G", f"move({LIMIT})", "Last", show=False),
         Binding("tab", "app.focus_next", "Scroll the whole text, or the hits", show=False),
     ]
 
     def __init__(
-        self, library: Library, text: str, agent: str | None, open_match: Callable[[Row, int | None], None]
+        self, library: Library, agent: str | None, open_match: Callable[[Row, int | None], None]
     ) -> None:
         super().__init__()
         self.hits: list[Hit] = []  # the searching thread only appends to it
         self._library, self._open_match = library, open_match
-        self._asked = _Asked(text, agent)
+        self._asked = _Asked("", agent)
         self._search: Search | None = None
         self._job: Job[None] | None = None
         self._is_whole = False
-        self._list = OptionList(markup=False)
+        self._list = HitList(markup=False)
+        self._input = Input(max_length=200)
+        self._input.border_title = QUESTION
+        self._input.cursor_blink = False
 
     @property
     def busy(self) -> bool:
-        return self._job is None or self._job.running or self._list.option_count < len(self.hits)
+        return bool(self._job and self._job.running) or self._list.option_count < len(self.hits)
 
     def compose(self) -> ComposeResult:
         yield Static(classes="title")
         yield Static(classes="banner")
+        yield self._input
         yield Static(id="unsearched")
         yield self._list
         yield Pane(id="whole")
-        yield Footer(compact=True)
+        # Textual's footer is built anew whenever the focus moves, which takes as long as finding the first hits.
+        keys = (Text.assemble((key, "bold yellow"), f" {what}") for key, what in _FOOTER.items())
+        yield Static(Text(" ").join(keys), id="keys")
 
     def on_mount(self) -> None:
-        self._pulse = self.set_interval(0.05, self._draw)
+        self._pulse = self.set_interval(0.25, self._draw, pause=True)
         self._ask()
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        if text := event.value.strip():
+            self._ask(text=text)
+            self._list.focus()
 
     def on_unmount(self) -> None:
         if self._job:
@@ -126,23 +152,35 @@ class SearchScreen(Page):
         hits = self.hits = list[Hit]()
 
         def work(tick: Tick) -> None:
+            def give_way(progress: str, unlisted: int = 1) -> None:
+                """Python runs one thread at a time, and drawing would take many times as long beside this one."""
+                tick(progress)
+                if len(hits) - self._list.option_count >= unlisted:
+                    drawn = threading.Event()
+                    self.call_later(self._draw)
+                    self.call_later(self.call_after_refresh, drawn.set)
+                    drawn.wait(_DRAWING_S)
+
             search = Search(self._library.path, limit=LIMIT, **vars(asked))
             tick("starting")  # raises if another search has taken this one's place meanwhile
             self._search = search
-            for hit in search.hits(tick):
+            for hit in search.hits(give_way):
                 hits.append(hit)
+                give_way("listing", _BATCH)
 
         if self._job:
             self._job.abandon()
         self._search, self._is_whole = None, False
         self._list.clear_options()
-        self.banner([])
-        self.query_one(".title", Static).update(plain(f"{self._library.path.name} · {asked.words()}"))
-        self.query_one("#unsearched").display = False
-        self.query_one("#whole", Pane).show("", Text())
-        self._job = Job(self, work, self._ended)
-        self._pulse.resume()
-        self._draw()
+        self.query_one(".title", Static).update(
+            plain(f"{self._library.path.name} · {asked.words() or 'search'}"), layout=False
+        )
+        self.query_one(".banner").display = self.query_one("#unsearched").display = False
+        if self._job:
+            self.query_one("#whole", Pane).show("", Text())
+        if asked.text:
+            self._job = Job(self, work, self._ended)
+            self._pulse.resume()
 
     def _ended(self, error: InputError | None) -> None:
         self._is_whole = error is None
@@ -163,7 +201,7 @@ class SearchScreen(Page):
             self._list.add_options([self._row(hit, search) for hit in new])
             self._list.highlighted = self._list.highlighted or 0
         total = search.total if search else 0
-        heading = count(total, "hit") + (f", of which {LIMIT} are listed" if total > LIMIT else "")
+        heading = count(total, "hit")
         if self._job and self._job.running:
             heading += f" so far, {self._job.progress}… (x stops)"
         elif search and self._is_whole:
@@ -171,6 +209,7 @@ class SearchScreen(Page):
         else:
             heading += " before the search stopped"
         self._list.border_title = plain(heading)
+        self._list.border_subtitle = f"the first {LIMIT} are listed" if total > LIMIT else ""
         if not self.busy:
             self._pulse.pause()
 
@@ -193,34 +232,21 @@ class SearchScreen(Page):
         above = plain(excerpt.before).wrap(self.viewer.console, max(1, pane.size.width - 1))
         pane.call_after_refresh(pane.scroll_to, y=max(0, len(above) - 2), animate=False)
 
-    def on_option_list_option_selected(self) -> None:
-        self.action_open()
-
-    def action_open(self) -> None:
-        if (index := self._list.highlighted) is not None:
-            try:
-                row = self._library.find(self.hits[index].match)
-            except InputError as error:
-                self.say(str(error))
-            else:
-                self._open_match(row, self.hits[index].event)
-
-    def action_move(self, by: int) -> None:
-        if self._list.option_count:
-            self._list.highlighted = max(
-                0, min((self._list.highlighted or 0) + by, self._list.option_count - 1)
-            )
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        hit = self.hits[event.option_index]
+        try:
+            row = self._library.find(hit.match)
+        except InputError as error:
+            self.say(str(error))
+        else:
+            self._open_match(row, hit.event)
 
     def action_stop(self) -> None:
         if self._job:
             self._job.abandon()
 
     def action_text(self) -> None:
-        def search(text: str | None) -> None:
-            if text and text.strip():
-                self._ask(text=text.strip())
-
-        self.viewer.push_screen(Ask(QUESTION, self._asked.text), search)
+        self._input.focus()
 
     def _pick(self, question: str, field: str, choices: dict[str | None, str]) -> None:
         def choose(index: int | None) -> None:
