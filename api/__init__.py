@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from .engine import InputError
     from .functions.games import game_rules, list_games
     from .functions.holdouts import check_holdout, create_holdout, reveal_holdout, show_holdout
+    from .functions.pages import write_html, write_match_html
     from .functions.playing import estimate, run, trial
     from .functions.publishing import export
     from .functions.reading import match_data, match_rows, show, verify
@@ -20,11 +21,13 @@ if TYPE_CHECKING:
     from .reports.across.versus import versus
     from .reports.agreement import compare
     from .reports.claims.listing import claims
+    from .reports.data import data, write_data
     from .reports.medals import medal_table
-    from .reports.page import write_html
+    from .reports.paper import write_latex, write_markdown
     from .reports.receipts import receipt
     from .reports.reporting import report
     from .reports.rows import rows
+    from .reports.search import search
     from .reports.votes import rate_file
     from .tournaments.conformance import check_game
     from .tournaments.imports import import_run
@@ -48,6 +51,7 @@ __all__ = [
     "compare",
     "create_holdout",
     "crowd",
+    "data",
     "demo",
     "disclosure",
     "estimate",
@@ -70,12 +74,17 @@ __all__ = [
     "reveal_holdout",
     "rows",
     "run",
+    "search",
     "show",
     "show_holdout",
     "trial",
     "verify",
     "versus",
+    "write_data",
     "write_html",
+    "write_latex",
+    "write_markdown",
+    "write_match_html",
 ]
 
 offer(
@@ -94,7 +103,10 @@ offer(
         ".reports.agreement": "compare",
         ".reports.claims.listing": "claims",
         ".reports.medals": "medal_table",
-        ".reports.page": "write_html",
+        ".functions.pages": "write_html write_match_html",
+        ".reports.data": "data write_data",
+        ".reports.paper": "write_latex write_markdown",
+        ".reports.search": "search",
         ".reports.receipts": "receipt",
         ".reports.rows": "rows",
         ".reports.reporting": "report",

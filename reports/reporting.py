@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
+from ..engine import InputError
 from ..engine.wording import some
 from ..records.collections import options_text
 from ..records.saved import SavedRun
@@ -17,7 +18,7 @@ from .contents.opening import opening
 from .contents.roles import Roles
 from .document import Chapter, Collection, Document, Source
 from .exams.unanswered import Unanswered
-from .medals import MedalTable
+from .medals import MedalTable, medal_table
 from .method import CURRENT
 from .novelty.results import NoveltyReport
 from .peer.results import PeerReview
@@ -172,3 +173,14 @@ def of_medals(paths: Sequence[Path], medals: MedalTable, form: Form) -> Collecti
         swept = [options_text({name: options[name]}) for name in varied if name in options]
         documents.append(_document(Results(game, pooled), form, swept))
     return Collection(documents, medal_chapter(medals, len(runs)))
+
+
+def document_of(runs: Sequence[Path], judge: str | None, form: Form) -> Collection:
+    """The report on one run, or on several with their medal table."""
+    if not runs:
+        raise InputError("There is no run to report. Give the --out folder of a run.")
+    if len(runs) == 1:
+        return of_run(results_of(runs[0], Options(judge)), form)
+    if judge is not None:
+        raise InputError("A judge goes with one run, since medals rest on outcomes alone. Report each alone.")
+    return of_medals(runs, medal_table(runs), form)

@@ -67,14 +67,6 @@ def show(path: str | os.PathLike[str], match: int, seat: int | None = None) -> s
         return "\n".join(map(inert, lines))
 
 
-def write_match_html(path: str | os.PathLike[str], match: int, file: str | os.PathLike[str]) -> None:
-    """One self-contained page that plays the match. It replaces nothing but an .html file."""
-    from ..reports.browsing.library import Library
-    from ..reports.player.page import write_match
-
-    write_match(Library(path), match, file)
-
-
 def match_data(
     path: str | os.PathLike[str], match: int | None = None, seat: int | None = None
 ) -> Iterator[dict[str, Any]]:

@@ -2,17 +2,12 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
-from ..output import CHECK_FAILED, AsJson, Commands, Run, Workers, count, say, say_json, shell, warn
-
-if TYPE_CHECKING:
-    from ...packets.review import Objection
-
-_LISTED = 30
+from ..output import AsJson, Commands, Run, Workers, count, say, say_json, shell, warn
+from ..review import Accept, Include, Pattern, Withhold, findings_shown, review_keywords
 
 
 def export(
@@ -20,23 +15,10 @@ def export(
         list[Path], Argument(help="A run folder; or several, or a sweep's, for one packet of all.")
     ],
     out: Annotated[Path, Option(metavar="PACKET", help="The new file: a zip archive.")],
-    include: Annotated[
-        list[str] | None,
-        Option(
-            metavar="KIND", help="Publish these too: replies, reasoning, errors, endpoints, voters, tasks."
-        ),
-    ] = None,
-    withhold: Annotated[
-        list[str] | None,
-        Option(
-            metavar="WHAT",
-            help="A kind of content, match:3, match:3-8, NAME/match:3, or whatever holds a finding, by its id.",
-        ),
-    ] = None,
-    accept: Annotated[list[str] | None, Option(metavar="ID", help="Publish a finding as it is.")] = None,
-    pattern: Annotated[
-        list[str] | None, Option(metavar="REGEX", help="Text of your own that must not go out.")
-    ] = None,
+    include: Include = None,
+    withhold: Withhold = None,
+    accept: Accept = None,
+    pattern: Pattern = None,
     sign: Annotated[Path | None, Option(metavar="KEY", help="Sign with this Ed25519 SSH key.")] = None,
     workers: Workers = None,
     as_json: AsJson = False,
@@ -44,28 +26,11 @@ def export(
     """Review a finished run for private text, and write a packet to publish."""
     from ...functions.publishing import export
     from ...packets.collection_exporting import ExportedCollection
-    from ...packets.review import ExportBlocked
     from ..progress import progress_bar
 
-    try:
-        with progress_bar("Verifying") as on_progress:
-            made = export(
-                runs,
-                out,
-                include=include or (),
-                withhold=withhold or (),
-                accept=accept or (),
-                patterns=pattern or (),
-                sign=sign,
-                workers=workers,
-                on_progress=on_progress,
-            )
-    except ExportBlocked as blocked:
-        if as_json:
-            say_json({"status": "blocked", "findings": list(map(asdict, blocked.findings))})
-        else:
-            _print_findings(blocked.findings)
-        raise typer.Exit(CHECK_FAILED) from None
+    asked = review_keywords(include, withhold, accept, pattern)
+    with findings_shown(as_json), progress_bar("Verifying") as on_progress:
+        made = export(runs, out, **asked, sign=sign, workers=workers, on_progress=on_progress)
     if as_json:
         say_json(asdict(made))
     else:
@@ -85,22 +50,6 @@ def export(
         say(f"Publish the packet_root apart from the packet. To check it: darkforest verify {shell(out)}")
     for warning in made.warnings:
         warn(f"Warning: {warning}")
-
-
-def _print_findings(findings: "list[Objection]") -> None:
-    say(f"Blocked by {count(len(findings), 'finding')}. Nothing was written.")
-    for each in findings[:_LISTED]:
-        more = f", and {count(each.places - 1, 'other place')}" if each.places > 1 else ""
-        allowed = {"--withhold": each.can_withhold, "--accept": each.can_accept}
-        ways = [f"{flag} {each.id}" for flag, is_allowed in allowed.items() if is_allowed]
-        fixed = (
-            "" if each.can_withhold else " (it is in a public field of the record, so it cannot be withheld)"
-        )
-        say("", f"{each.id}  {each.what} in {each.place}{more}", f"          {each.excerpt}")
-        say(f"          {' or '.join(ways) or 'This run cannot be exported'}{fixed}")
-    if len(findings) > _LISTED:
-        say("", f"... and {len(findings) - _LISTED:,} more. --json lists them all.")
-    say("", "Withholding text in a match withholds its whole deal.")
 
 
 def append(

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -21,6 +21,7 @@ from ..output import (
     shell,
     warn,
 )
+from ..review import Accept, Include, Pattern, Withhold, findings_shown, review_keywords
 
 if TYPE_CHECKING:
     from ...replays import Replay
@@ -99,6 +100,10 @@ def show(
     html: Annotated[
         Path | None, Option(metavar="FILE", help="With --match: write a page that plays it.")
     ] = None,
+    include: Include = None,
+    withhold: Withhold = None,
+    accept: Accept = None,
+    pattern: Pattern = None,
     as_json: AsJson = False,
 ) -> None:
     """List matches, print one as text, or write a page that plays it."""
@@ -112,12 +117,15 @@ def show(
         raise InputError("--prompts needs --seat, and prints text, not JSON.")
     if save is not None and match is None:
         raise InputError("--save needs --match: the match to cut out.")
+    asked = review_keywords(include, withhold, accept, pattern)
+    if asked and html is None:
+        raise InputError("--include, --withhold, --accept and --pattern review a page. Add --html FILE.")
     if html is not None:
         if match is None:
             raise InputError("--html needs --match: the match to play. Leave out both to list the matches.")
         if seat is not None or save is not None:
             raise InputError("--html goes without --seat and --save. The page has every seat's perspective.")
-        _write_page(path, match, html, as_json)
+        _write_page(path, match, html, asked, as_json)
         return
     with reading(path):
         for replay in saved_matches(path, match):
@@ -140,10 +148,11 @@ def show(
         warn(notice)
 
 
-def _write_page(path: Path, match: int, file: Path, as_json: bool) -> None:
-    from ...functions.reading import write_match_html
+def _write_page(path: Path, match: int, file: Path, asked: dict[str, Any], as_json: bool) -> None:
+    from ...functions.pages import write_match_html
 
-    write_match_html(path, match, file)
+    with findings_shown(as_json):
+        write_match_html(path, match, file, **asked)
     if as_json:
         say_json({"match": match, "file": file})
     else:

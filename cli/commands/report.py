@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, astuple, dataclass
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from ..output import AsJson, Commands, say_json, shell, warn
+from ..review import Accept, Include, Pattern, Withhold, findings_shown, review_keywords
 
 if TYPE_CHECKING:
     from ...reports.across.versus import Versus
@@ -25,23 +27,24 @@ class _Files:
     html: Path | None
     markdown: Path | None
     latex: Path | None
+    review: Mapping[str, Any]  # what is asked of the page's review
 
     def named(self) -> list[Path]:
-        return [file for file in astuple(self) if file]
+        return [file for file in (self.csv, self.html, self.markdown, self.latex) if file]
 
     def check(self) -> None:
         """Before anything is computed or written, so that one bad path leaves no other file behind."""
         from ...engine import InputError
         from ...replays.disk import check_replaceable
-        from ...reports.page.writing import check_target
         from ...reports.paper import LATEX, MARKDOWN
 
         if len({os.path.realpath(file) for file in self.named()}) < len(self.named()):
             raise InputError("two of --csv, --html, --markdown and --latex name one file. Give each its own.")
-        if self.html:
-            check_target(self.html)
+        if self.review and self.html is None:
+            raise InputError("--include, --withhold, --accept and --pattern review a page. Add --html FILE.")
         for file, suffix in (
             (self.csv, ".csv"),
+            (self.html, ".html"),
             (self.markdown, MARKDOWN.suffix),
             (self.latex, LATEX.suffix),
         ):
@@ -49,14 +52,16 @@ class _Files:
                 check_replaceable(file, suffix)
 
     def write(self, rows: Sequence[Mapping[str, Any]], document: "Callable[[Form], Collection]") -> None:
-        from ...reports.page.writing import PAGE, write_page
+        from ...functions.pages import write_report_page
+        from ...packets.pages import PageReview
         from ...reports.paper import LATEX, MARKDOWN, PAPER
         from ...reports.spreadsheet import write_csv
 
+        # The page comes first, so that nothing is written while its review has a finding.
+        if self.html:
+            write_report_page(document, self.html, PageReview(**self.review))
         if self.csv:
             write_csv(self.csv, rows)
-        if self.html:
-            write_page(document(PAGE), self.html)
         for file, markup in ((self.markdown, MARKDOWN), (self.latex, LATEX)):
             if file:
                 markup.write(document(PAPER), file)
@@ -88,6 +93,10 @@ def report(
         tuple[str, str] | None,
         Option(metavar="A B", help="Also give A minus B on the deals that both played, with a p-value."),
     ] = None,
+    include: Include = None,
+    withhold: Withhold = None,
+    accept: Accept = None,
+    pattern: Pattern = None,
     as_json: AsJson = False,
 ) -> None:
     """Standings, violations, judges' opinions, open issues and spend."""
@@ -98,7 +107,7 @@ def report(
     from ..tables import print_warning
 
     runs, scorecard = all_runs(runs), scorecard or scorecard_file is not None
-    files = _Files(csv, html, markdown, latex)
+    files = _Files(csv, html, markdown, latex, review_keywords(include, withhold, accept, pattern))
     if unanswered:
         if len(runs) > 1 or judge or files.named() or scorecard or versus:
             raise InputError(
@@ -116,10 +125,11 @@ def report(
         raise InputError("--versus compares outcomes, and never a judge's opinions. Leave out --judge.")
     files.check()
     paired = compare_two(runs, *versus) if versus else None
-    if len(runs) > 1:
-        warnings = _report_several(runs, paired, files, as_json)
-    else:
-        warnings = _report_one(runs[0], Options(judge, scorecard, scorecard_file), paired, files, as_json)
+    with findings_shown(as_json) if html else nullcontext():
+        if len(runs) > 1:
+            warnings = _report_several(runs, paired, files, as_json)
+        else:
+            warnings = _report_one(runs[0], Options(judge, scorecard, scorecard_file), paired, files, as_json)
     for warning in warnings:
         print_warning(warning)
     for file in filter(None, (html, markdown, latex)):

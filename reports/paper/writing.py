@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...engine import InputError
 from ...records.collections import all_runs
 from ...replays.disk import check_replaceable, replacing
 from ..document import Collection
-from ..medals import medal_table
-from ..reporting import of_medals, of_run, results_of
+from ..reporting import document_of
 from ..section_types import Detail, Form
-from ..sources import Options
 from .latex import latex
 from .markdown import markdown
 
@@ -55,11 +52,4 @@ def write_latex(run: Place | Iterable[Place], file: Place, judge: str | None = N
 
 def _write(kind: Format, runs: list[Path], file: Path, judge: str | None) -> None:
     check_replaceable(file, kind.suffix)
-    if not runs:
-        raise InputError("There is no run to report. Give the --out folder of a run.")
-    if len(runs) == 1:
-        kind.write(of_run(results_of(runs[0], Options(judge)), PAPER), file)
-    elif judge is None:
-        kind.write(of_medals(runs, medal_table(runs), PAPER), file)
-    else:
-        raise InputError("A judge goes with one run, since medals rest on outcomes alone. Report each alone.")
+    kind.write(document_of(runs, judge, PAPER), file)

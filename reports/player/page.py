@@ -1,8 +1,5 @@
 """One match as a page of its own. Without script, and on paper, it is a transcript."""
 
-import os
-from pathlib import Path
-
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
@@ -49,28 +46,3 @@ def render_match(library: Library, match: int, release: Release = EVERYTHING) ->
         style=Markup(style),
         policy=Markup(policy),
     )
-
-
-def write_match(
-    library: Library, match: int, file: str | os.PathLike[str], release: Release = EVERYTHING
-) -> None:
-    """The page is rendered whole before the file is touched, and replaces nothing but an .html file."""
-    check_target(Path(file))
-    save_page(render_match(library, match, release), Path(file))
-
-
-def check_target(file: Path) -> None:
-    # A link is judged by what it leads to, since that is what would be replaced.
-    if os.path.exists(file) and file.resolve().suffix.lower() != ".html":  # noqa: PTH110 (never raises)
-        raise InputError(
-            f"{file} exists and is not an .html file, so it is left as it is. Choose another path."
-        )
-
-
-def save_page(page: str, file: Path) -> None:
-    """For a caller that has checked the target."""
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(page.encode())
-    except OSError as error:
-        raise InputError(f"{file}: cannot be written ({error.strerror}). Choose another path.") from None
