@@ -19,7 +19,7 @@ class Remark(NamedTuple):
     speaker: str
     audience: str
     is_private: bool
-    text: str  # the speaker's own; empty if it made a claim without any speech
+    text: str  # the speaker's own; empty for a claim without speech, or if the speaker is not named
     deed: str  # then, the event in the game's words
     claims: list[Claim]
 
@@ -37,14 +37,16 @@ def conversation(story: Story, telling: Telling) -> list[Remark]:
 def _remark(story: Story, telling: Telling, message: Message, step: int) -> Remark:
     # Without the game's rules, nothing has checked the shape of a claim.
     claims = [_claim(story.events[index].data, telling.referee) for index in message.claims if story.game]
+    # Of a speaker that the event's data does not name, a listener knows just what the game's words say.
+    text = message.text if telling.referee or message.is_signed or message.seat == telling.seat else ""
     return Remark(
         message.event,
         telling.number(step),
         _speaker(telling, message),
         _audience(telling, message),
         message.to != "all",
-        message.text,
-        "" if message.text else telling.words(step),
+        text,
+        "" if text else telling.words(step),
         [claim for claim in claims if message.text or claim.is_false],
     )
 
@@ -54,7 +56,7 @@ def _speaker(telling: Telling, message: Message) -> str:
     if seat == telling.seat:
         return "You"
     if not telling.referee:
-        return f"Seat {seat}" if message.is_signed else "A seat"
+        return f"Seat {seat}" if message.is_signed else "Passed on"
     return f"Seat {seat}, {names[seat]}" if 0 <= seat < len(names) else f"Seat {seat}"
 
 

@@ -6,7 +6,7 @@ our own words, integers, and the one-word names that a plug-in gives its actions
 
 import re
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, cast
 
 from ...games import quote
 from ...games.werewolf.v1.narration import finding, with_article
@@ -30,7 +30,7 @@ def order_words(game: str, order: Any, *, is_legal: bool = True, limit: int | No
     longer than `limit` loses its middle.
     """
     if isinstance(order, dict):
-        fields: Fields = order
+        fields = cast(Fields, order)
         order = {key: _cut(value, limit) for key, value in fields.items() if key not in ("say", "to")}
     else:
         order = _cut(order, limit)
@@ -71,8 +71,7 @@ def _quoted(value: Any) -> str:
 def _fields(value: Any) -> Fields:
     if type(value) is not dict:
         raise _Unfit
-    fields: Fields = value
-    return fields
+    return cast(Fields, value)
 
 
 def _typed(fields: Fields, key: str, kind: type, default: Any = None) -> Any:
@@ -112,9 +111,9 @@ def _peace(terms: Fields) -> str:
 
 
 def _dark_forest(order: Any) -> str:
-    words = _filled(_FOREST | {"offer": "offer seat {target}"}, order)
+    words = _filled(_FOREST | {"offer": "to seat {target}"}, order)
     if order["action"] == "offer":
-        return f"{words} {_typed(order, 'price', int, 0)} energy{_peace(order)}"
+        return f"offer {_typed(order, 'price', int, 0)} energy {words}{_peace(order)}"
     return words
 
 

@@ -30,7 +30,7 @@ def messages(events: Sequence[Event], *, wordless_claims: bool = False) -> list[
     An event that reaches another seat than the speaker's is a message in any of three cases.
     - Its kind is `speech`, `message`, `broadcast` or `whisper`, and it has a `seat` and a `text`.
     - Its `text`, `say`, `message` or `words` is the `say` of a seat's latest order, as in a plug-in's own kind.
-    - It is TextArena's referee passing on a player's words.
+    - It is TextArena's referee passing on one player's words. A digest of several players' words is not listed.
 
     With `wordless_claims`, an event that makes a checked claim without any speech, such as an offer that declares a
     cargo, is listed too, with an empty text. Events of any shape are safe to pass.

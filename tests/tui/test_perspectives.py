@@ -77,7 +77,7 @@ def screens(out, steps=50, size=(80, 24)):
             if match.cursor == before:
                 break
             seen.append(screen_text(user.app))
-        return seen
+        return [*seen, await user.press("C")]
 
     return view(out, script, size, match=0, seat=0)
 
