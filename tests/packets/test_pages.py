@@ -74,7 +74,7 @@ def test_a_key_blocks_a_page_under_the_id_that_blocks_the_packet(tmp_path, kind)
 def test_a_replay_file_is_scanned_too(tmp_path):
     run = played(tmp_path / "run", note=f"Use {KEY}")
     with pytest.raises(darkforest.ExportBlocked):
-        darkforest.write_match_html(next((run / "replays").iterdir()), 0, tmp_path / "a.html")
+        darkforest.write_match_html(min((run / "replays").iterdir()), 0, tmp_path / "a.html")
     assert not (tmp_path / "a.html").exists()
 
 
