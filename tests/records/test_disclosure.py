@@ -102,6 +102,7 @@ def test_a_challenge_is_unresolved_until_answered_and_changes_no_result(out):
     during = asdict(report(out))
     hunter = next(agent for agent in during["agents"] if agent["name"] == "hunter")
     assert hunter["unresolved"].pop("open_challenges") == 1
+    assert during["unresolved"].pop("open_challenges") == 1
     assert during == before
     shown = cli("disclosure", out).out
     assert "OPEN" in shown and "\x1b" not in shown
