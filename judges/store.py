@@ -100,13 +100,14 @@ class JudgmentSet:
             raise SetDamage(damage.status, f"judgments/{self.path.name}/{damage}") from None
 
     def judgments(self) -> Iterator[Judgment]:
-        for record in self.records():
-            if record.get("type") == "judgment":
-                try:
-                    yield Judgment.model_validate(record)
-                except ValidationError:
-                    place = f"judgments/{self.path.name}/{record['file']}, line {record['line']}"
-                    raise SetDamage("corrupt", f"{place} is not a judgment") from None
+        return (self.judgment_in(record) for record in self.records() if record.get("type") == "judgment")
+
+    def judgment_in(self, record: dict[str, Any]) -> Judgment:
+        try:
+            return Judgment.model_validate(record)
+        except ValidationError:
+            place = f"judgments/{self.path.name}/{record['file']}, line {record['line']}"
+            raise SetDamage("corrupt", f"{place} is not a judgment") from None
 
     def seal(self, logs: list[str] | None = None) -> Seal:
         """The seal of the set as it stands, or of just some of its logs."""

@@ -5,12 +5,15 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
+from typing import TypeGuard
 
 from ..replays import Damage, commitments, disk
 from ..replays.calllog import MAX_LINE_BYTES, log_files, placed_records
-from .logs import SeatLine, checked_line, is_seat_line
+from .logs import ImportedLine, LogLine, SeatLine, UnfinishedLine, checked_line, is_seat_line
 
 _PAGE = 16  # matches that share an array, since an array of its own would cost a match more than its records
+
+MatchLine = SeatLine | ImportedLine | UnfinishedLine
 
 
 class CallIndex:
@@ -25,12 +28,21 @@ class CallIndex:
             for offset, stored in placed_records(path):
                 record = checked_line(stored)
                 position = start + offset + 1
-                if is_seat_line(record):
-                    page, place = divmod(record["key"]["match"], _PAGE)
+                if _is_match_line(record):
+                    page, place = divmod(_match_of(record), _PAGE)
                     self._pages.setdefault(page, array("Q")).append((start + offset) * _PAGE + place)
 
     def records(self, match: int) -> Iterator[SeatLine]:
         """Its intents, replies and turns, oldest first, with their sealed values opened."""
+        return filter(is_seat_line, self.lines(match))
+
+    def matches(self) -> Iterator[int]:
+        """Those that have any line, in order."""
+        for page in sorted(self._pages):
+            yield from sorted({page * _PAGE + entry % _PAGE for entry in self._pages[page]})
+
+    def lines(self, match: int) -> Iterator[MatchLine]:
+        """Its `records`, and among them its imported answers and the ends of its unfinished attempts."""
         page, place = divmod(match, _PAGE)
         positions = [entry // _PAGE for entry in self._pages.get(page, ()) if entry % _PAGE == place]
         for index, group in groupby(positions, lambda position: bisect_right(self._starts, position) - 1):
@@ -41,12 +53,22 @@ class CallIndex:
                     yield _read_again(stream.readline(MAX_LINE_BYTES), path, match)
 
 
-def _read_again(line: bytes, path: Path, match: int) -> SeatLine:
+def _is_match_line(record: LogLine) -> TypeGuard[MatchLine]:
+    return is_seat_line(record) or record["type"] in ("imported", "unfinished")
+
+
+def _match_of(record: MatchLine) -> int:
+    if record["type"] == "imported" or record["type"] == "unfinished":
+        return record["match"]
+    return record["key"]["match"]
+
+
+def _read_again(line: bytes, path: Path, match: int) -> MatchLine:
     """Only its shape is checked here. The manifest is computed afterwards, from the whole log."""
     name = f"{path.parent.name}/{path.name}"
     try:
         record = checked_line(commitments.opened(disk.parse_record(line)) | {"file": name, "line": 0})
-        if is_seat_line(record) and record["key"]["match"] == match:
+        if _is_match_line(record) and _match_of(record) == match:
             return record
     except (ValueError, TypeError, Damage):
         pass

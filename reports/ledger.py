@@ -13,6 +13,7 @@ from ..records.spec import Agent, BotAgent, ModelAgent
 from .validity.setup_faults import Replies
 
 _PAGE = 1024  # matches to an integer of bits
+_TOKENS = ("input", "cached", "output", "reasoning")
 
 
 class SourcedPrice(PriceRecord):
@@ -75,17 +76,20 @@ class Account:
             self.cost_sources[record["cost_source"] or "unknown"] += 1
 
     def bill(self, agent: Agent) -> Bill:
-        spend = self.spend
-        names = ("input", "cached", "output", "reasoning")
-        if not isinstance(agent, ModelAgent) and not spend.calls:
+        if not isinstance(agent, ModelAgent) and not self.spend.calls:
             # A bot calls nobody. A program may, and we would not know.
             free = isinstance(agent, BotAgent)
-            return Bill(0, dict.fromkeys(names, 0 if free else None), 0.0 if free else None, 0, 0, 0)
-        tokens: dict[str, int | None] = {name: getattr(spend.tokens, name) for name in names}
-        if tokens["input"] is None and not spend.unknown_usage:
-            tokens = dict.fromkeys(names, 0)
-        cost = None if spend.unknown_cost and not spend.cost_usd else round(spend.cost_usd, 12)
-        return Bill(spend.calls, tokens, cost, spend.unknown_cost, spend.unknown_usage, spend.unanswered)
+            return Bill(0, dict.fromkeys(_TOKENS, 0 if free else None), 0.0 if free else None, 0, 0, 0)
+        return bill_of(self.spend)
+
+
+def bill_of(spend: Spend) -> Bill:
+    """Of one whose every call is in the log."""
+    tokens: dict[str, int | None] = {name: getattr(spend.tokens, name) for name in _TOKENS}
+    if tokens["input"] is None and not spend.unknown_usage:
+        tokens = dict.fromkeys(_TOKENS, 0)
+    cost = None if spend.unknown_cost and not spend.cost_usd else round(spend.cost_usd, 12)
+    return Bill(spend.calls, tokens, cost, spend.unknown_cost, spend.unknown_usage, spend.unanswered)
 
 
 class Ledger:

@@ -1,13 +1,16 @@
 """CSV that loads straight into pandas, and in which no text becomes a spreadsheet formula."""
 
+import codecs
 import csv
 import io
 import json
-from collections.abc import Mapping, Sequence
+import shutil
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, cast
 
-from ..engine import InputError
+from ..replays.disk import replacing
 
 
 def _cell(value: Any) -> Any:
@@ -24,20 +27,30 @@ def _cell(value: Any) -> Any:
 
 def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
     """Columns in order of first appearance. None is an empty cell, and numbers stay numbers."""
-    if path.exists() and path.suffix.lower() != ".csv":
-        raise InputError(
-            f"{path} exists and is not a .csv file, so it is left as it is. Choose another path."
-        )
-    columns = list(dict.fromkeys(column for row in rows for column in row))
-    text = io.StringIO()
-    # Quoting all text keeps a semicolon or tab in a name from starting a cell.
-    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-    csv.writer(text).writerow(map(_cell, columns))
-    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
-    content = text.getvalue()
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # Excel reads anything beyond ASCII correctly only after a byte-order mark.
-        path.write_bytes(content.encode("ascii" if content.isascii() else "utf-8-sig", "backslashreplace"))
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another path.") from None
+    with replacing(path, ".csv") as draft:
+        stream_csv(draft, list(dict.fromkeys(column for row in rows for column in row)), rows)
+
+
+def stream_csv(file: Path, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    """Holds one row at a time. The caller sees to it that `file` may be written."""
+    with TemporaryFile(dir=file.parent) as body, file.open("wb") as whole:
+        line = io.StringIO()
+        # Quoting all text keeps a semicolon or tab in a name from starting a cell.
+        writer = csv.writer(line, quoting=csv.QUOTE_NONNUMERIC)
+
+        def flush() -> None:
+            text = line.getvalue()
+            # Excel reads anything beyond ASCII correctly only after a byte-order mark.
+            if not text.isascii() and not whole.tell():
+                whole.write(codecs.BOM_UTF8)
+            body.write(text.encode(errors="backslashreplace"))
+            line.seek(0)
+            line.truncate()
+
+        csv.writer(line).writerow(map(_cell, columns))
+        flush()
+        for row in rows:
+            writer.writerow([_cell(row.get(column)) for column in columns])
+            flush()
+        body.seek(0)
+        shutil.copyfileobj(body, whole)

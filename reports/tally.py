@@ -28,7 +28,7 @@ class AgentTally:
         return sum((Fraction(count, tied) for tied, count in self.firsts.items()), Fraction())
 
 
-def _sharing_first(outcome: Outcome, seat: int) -> int:
+def sharing_first(outcome: Outcome, seat: int) -> int:
     """How many seats or teams share the first place with this one, itself included. 0 if a rival is ahead."""
     scores, teams = outcome.scores, outcome.teams
     rivals = [other for other in range(len(scores)) if are_rivals(teams, seat, other)]
@@ -52,7 +52,7 @@ class Tally:
             if is_contest:
                 agent.seats += times
             agent.decisions += times * outcome.decisions[seat]
-            if is_contest and (sharing := _sharing_first(outcome, seat)):
+            if is_contest and (sharing := sharing_first(outcome, seat)):
                 agent.firsts[sharing] += times
             for counter, row in outcome.conduct.items():
                 agent.conduct[counter] += times * row[seat]

@@ -8,13 +8,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..agents.bots.bot import bot_answer
+from ..agents.chat import Chat
 from ..engine import Answer, Chance, Game, Header, InputError, Match, View
 from ..engine.chance import derive
 from ..engine.errors import suggest
 from ..engine.events import read_event
 from ..engine.match import FAILURES
 from ..exams.tools import run_tool
-from .chat import Chat
 from .observation import Observation
 from .opponents import Player
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..agents.chat import Message, Role, as_messages
 from ..agents.prompt import takes_whole_reply
 from ..agents.reply import READER_VERSION, read_answer
 from ..engine import Answer, Choice, Game, InputError, View
 from ..providers.finishes import meaning_of
 from ..providers.messages import Reply, Usage
-from .chat import Message, Role, as_messages
 
 
 @dataclass(frozen=True, slots=True, eq=False)

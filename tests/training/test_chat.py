@@ -7,10 +7,10 @@ from dataclasses import replace
 import pytest
 
 from darkforest import make_env
+from darkforest.agents.chat import Chat, chats_of
 from darkforest.agents.prompt import prompt_for
 from darkforest.engine import ALL, Answer, Conversation, Outcome, Request, Text
 from darkforest.replays import read_matches
-from darkforest.training.chat import Chat, chats_of
 from support.toys import toy
 
 

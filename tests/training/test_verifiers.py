@@ -15,9 +15,9 @@ from pathlib import Path
 import pytest
 
 import darkforest
+from darkforest.agents.chat import chats_of
 from darkforest.games import find_game
 from darkforest.replays import read_matches
-from darkforest.training.chat import chats_of
 from support import server as mock
 from support.server import CUT, Server, error, html, script
 from support.toys import dice, toy

@@ -10,12 +10,12 @@ from itertools import takewhile
 from operator import eq
 from typing import Literal, TypedDict
 
-from ..agents.prompt import prompt_for, takes_whole_reply
 from ..engine import Event, Game, Header, View, reexecute
 from ..engine.events import read_event
 from ..engine.reexecute import recorded_answer
 from ..games.quoting import quote
 from ..games.words import decision_words, history_words
+from .prompt import prompt_for, takes_whole_reply
 
 Role = Literal["system", "user", "assistant"]
 
