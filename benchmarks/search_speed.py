@@ -76,8 +76,11 @@ def make(out: Path, matches: int) -> Path:
         match.play(answer)
         return match
 
-    out.mkdir(parents=True)
-    write_run(folder := RunFolder(out), *draft_plan(parse_spec(data, str)), played)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    folder = RunFolder(
+        tempfile.mkdtemp(dir=out.parent)
+    )  # so that a run that was cut short is not kept as whole
+    write_run(folder, *draft_plan(parse_spec(data, str)), played)
     with writing(
         folder.judgments, JudgeInfo(name="critic", kind="program", mode="score", measures="Chance.")
     ) as writer:
@@ -90,7 +93,7 @@ def make(out: Path, matches: int) -> Path:
             writer.add(
                 Judgment(subjects=[seat], deal=header.deal, score=chance.random(), rationale=rationale)
             )
-    return out
+    return folder.path.rename(out)
 
 
 def since(began: Times = (0, 0)) -> Times:
@@ -153,12 +156,22 @@ def main() -> int:
         for text in (COMMON, RARE):
             tries = [asyncio.run(session(large, text)) for _ in range(TRIES)]
             opening, finding = (median(list(times)) for times in zip(*tries, strict=True))
-            is_missed |= finding[0] > opening[0]
+            # The wait for a rare phrase depends on how far in its first hit lies, so it has no target.
+            is_missed |= text == COMMON and finding[0] > opening[0]
             print(
                 f"{text!r}: first hit {finding[0]:.3f} s CPU ({finding[1]:.3f} wall), opening {opening[0]:.3f} s CPU "
-                f"({opening[1]:.3f} wall), ratio {finding[0] / opening[0]:.2f} (at most 1)"
+                f"({opening[1]:.3f} wall), ratio {finding[0] / opening[0]:.2f}{' (at most 1)' * (text == COMMON)}"
             )
-        searches = {"no hit": [ABSENT], "rare": [RARE], "common, sorted": [COMMON, "--sort", "critic"]}
+        searches = {
+            "no hit": [ABSENT],
+            "a hit in every rationale, sorted": [
+                "talked of peace",
+                "--kind",
+                "rationale",
+                "--sort",
+                "critic",
+            ],
+        }
         for name, arguments in {} if given.viewer_only else searches.items():
             (_, less), (seconds, more) = (metered(run, *arguments) for run in (small, large))
             is_missed |= more > MEMORY_GROWTH * less

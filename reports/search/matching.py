@@ -51,12 +51,14 @@ def _from_utf16(digits: str) -> str:
     return bytes.fromhex(digits).decode("utf-16-be", "replace")
 
 
-def _unescaped(text: str) -> str:
+def readings(raw: str) -> list[str]:
+    """A text that may hold JSON: as it stands, and with its escapes resolved."""
+
     def character(escape: re.Match[str]) -> str:
         letter = escape[0][1]
         return _from_utf16(escape[0].replace("\\u", "")) if letter == "u" else _ESCAPED.get(letter, letter)
 
-    return _ESCAPE.sub(character, text)
+    return [raw, _ESCAPE.sub(character, raw)] if "\\" in raw else [raw]
 
 
 @lru_cache(maxsize=4096)
@@ -105,13 +107,12 @@ class Phrase:
         return self._letters in data.translate(_LOWER, _UNTESTED)
 
     def count(self, text: str, *, is_raw: bool = False) -> int:
-        """A raw text may hold JSON, so it is also read with its escapes resolved."""
-        found = fold(text).count(self._folded)
-        return max(found, fold(_unescaped(text)).count(self._folded)) if is_raw and "\\" in text else found
+        """How often `text` holds the phrase. A raw text may hold it in JSON."""
+        return max(fold(each).count(self._folded) for each in (readings(text) if is_raw else [text]))
 
     def excerpt(self, text: str) -> Excerpt:
         """`text`, cut in three at the first place where it holds the phrase."""
-        for reading in (text, _unescaped(text)):
+        for reading in readings(text):
             with suppress(ValueError):
                 return self._cut(reading, fold(reading).index(self._folded))
         return Excerpt("", "", text)

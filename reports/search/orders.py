@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
 
+from ...engine.events import ALL, Audience
 from ...games.episodes import task_is_episode
 from ...games.kinds import kind_of_game
 from ...replays import Replay
@@ -37,19 +38,14 @@ class MatchTexts:
 
     def hits(self, phrase: Phrase) -> list[Hit]:
         """In the order of their events. What was delivered is found at its delivery, and not again in its order."""
-        found: list[Hit] = []
-        delivered: set[int | None] = set()
+        # A game may pass on one order's words in several events, such as one for each listener.
+        delivered: dict[int, Hit] = {}
         for message in messages(self._events):
-            is_repeat = message.order is not None and message.order in delivered
-            if (
-                not is_repeat
-                and 0 <= message.seat < len(self._replay.header.seats)
-                and phrase.count(message.text)
-            ):
-                delivered.add(message.order)
-                found.append(
-                    replace(self.hit(message.event, message.seat, "speech", message.text), to=message.to)
-                )
+            if 0 <= message.seat < len(self._replay.header.seats) and phrase.count(message.text):
+                source = message.event if message.order is None else message.order
+                first = delivered.get(source) or self.hit(message.event, message.seat, "speech", message.text)
+                delivered[source] = replace(first, to=_joined(first.to or (), message.to))
+        found = list(delivered.values())
         for index, seat in self._seats.items():
             for kind, text in self.written(index):
                 if (kind == "note" or index not in delivered) and phrase.count(text):
@@ -91,3 +87,7 @@ class MatchTexts:
             return {(number, 1): event for number, event in enumerate(self._seats, 1)}
         # Only the rules know whether a rejection was followed by another try or by another decision.
         return {(each.number, each.tries): event for event, each in Story(self._replay).decisions.items()}
+
+
+def _joined(some: Audience, others: Audience) -> Audience:
+    return ALL if isinstance(some, str) or isinstance(others, str) else sorted({*some, *others})

@@ -1,13 +1,17 @@
 """What `search` finds in a run, a packet and a replay file, and how it says so."""
 
+import re
 import shlex
 import shutil
 from collections import Counter
+from itertools import count
 
 import pytest
+from text_arena.matches import begin, player
 
-from darkforest.engine import InputError
+from darkforest.engine import Answer, InputError
 from darkforest.records.saved import saved_matches
+from darkforest.replays import encode_match
 from darkforest.reports.search import Search, search
 from support.judged import add_judge, both
 from support.judging import answers_run
@@ -169,7 +173,20 @@ def test_a_sweeps_hits_name_their_runs(tmp_path):
 
 @pytest.mark.slow
 def test_imported_reasoning_is_found_at_its_move(tmp_path):
-    assert cli("import", "kaggle", shared("data", "kaggle", "chess-forfeit.json"), "--out", tmp_path).code == 0
+    assert (
+        cli("import", "kaggle", shared("data", "kaggle", "chess-forfeit.json"), "--out", tmp_path).code == 0
+    )
     hit = search(tmp_path, "The Berlin Defense is the most solid").hits[0]
     order = next(saved_matches(tmp_path, 0)).events()[hit.event]
     assert (hit.kind, order.kind, list(order.to)) == ("reasoning", "order", [hit.seat])
+
+
+@pytest.mark.slow
+def test_what_textarena_passes_on_is_speech_once(tmp_path):
+    pytest.importorskip("textarena")
+    match, moves, numbers = begin("SecretMafia-v0"), player(0), count()
+    match.play(lambda view: Answer(f"Trust me, {next(numbers)}. {moves(view).order}"))
+    (tmp_path / "m.dfr").write_bytes(encode_match(match.header, match.frames))
+    hits = search(tmp_path / "m.dfr", "trust me").hits
+    assert sorted(int(re.findall(r"me, (\d+)", hit.text)[0]) for hit in hits) == list(range(next(numbers)))
+    assert "all" in [hit.to for hit in hits if hit.kind == "speech"]

@@ -24,6 +24,7 @@ def test_a_message_is_found_from_the_list_and_opens_at_its_event(talk):
         hit = search(talk, "never strike", kind="speech").hits[0]
         screen = await user.press("j", "enter")
         assert "Match 0" in screen and f"event {hit.event} of" in screen
+        assert f"event {hit.event} of" in await user.press("g", "/", *"'ll never", "enter", "n")
         assert "No hit." in await user.press("escape", "a", "j", "j", "enter")
         assert "Standings" in await user.press("escape")
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 
 from ...reports.browsing.story import Telling, is_failure, is_false_claim, is_violation
+from ...reports.search.matching import fold, readings
 from ..pictures import landmarks
 from ..pictures.scene import FALSE
 
@@ -21,7 +22,9 @@ def wanted(what: str, telling: Telling, cited: Collection[int]) -> Callable[[int
     """A test of a step. `what` names a kind of event, or is text to find after a double quote."""
     events, named = telling.events, landmarks(telling.header.game)
     if what.startswith('"'):
-        return lambda step: what[1:-1].casefold() in telling.words(step).casefold()
+        phrase = fold(what[1:-1])
+        # An event's words quote its speech as JSON does.
+        return lambda step: any(phrase in fold(each) for each in readings(telling.words(step)))
     if what == "cited event":
         return lambda step: telling.cursors[step] in cited
     if test := {"failure": is_failure, "violation": is_violation, "false claim": is_false_claim}.get(what):
