@@ -25,8 +25,7 @@ from ..document import (
     prose_column,
     with_code,
 )
-from ..player.embedding import Embedded, LeftOut, embed
-from ..release import Release
+from ..player.embedding import Embedded, embed
 from .links import prefix_of
 
 MOST_BYTES = 10_000_000  # of all the matches in a page
@@ -44,7 +43,9 @@ def with_matches(report: Collection) -> tuple[Collection, dict[Place, Embedded]]
     refused: dict[Place, str] = {}
     room, misfits = MOST_BYTES, 0
     for place in wanted:
-        found = _embed(libraries[place.run], place, sources[place.run].release, room)
+        found = embed(
+            libraries[place.run], place.match, sources[place.run].release, prefix_of(place.run), room
+        )
         if isinstance(found, Embedded):
             embedded[place], room = found, room - found.size
         elif not found.too_large:
@@ -53,14 +54,6 @@ def with_matches(report: Collection) -> tuple[Collection, dict[Place, Embedded]]
             break
     documents = [_with_chapter(document, embedded, refused) for document in report.documents]
     return replace(report, documents=documents), embedded
-
-
-def _embed(library: Library, place: Place, release: Release, room: int) -> Embedded | LeftOut:
-    found = embed(library, place.match, release, prefix_of(place.run), room)
-    for text in found.unasked if isinstance(found, Embedded) else ():
-        if why := release.why_text("matches", text, f"match {place.match}"):
-            return LeftOut(why)
-    return found
 
 
 def _pointed_to(report: Collection) -> Iterator[list[Place]]:

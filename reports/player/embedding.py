@@ -31,9 +31,6 @@ class Embedded(NamedTuple):
     address: str  # such as "r2m107". The address of an event adds "e39".
     html: Markup  # data, which shows nothing by itself
     size: int  # of `html`, in bytes
-    unasked: tuple[
-        str, ...
-    ] = ()  # its texts that are of no kind, such as judges' names, for a review to scan
 
 
 class LeftOut(NamedTuple):
@@ -66,13 +63,13 @@ def embed_with_data(
     if reason := release.why_match(replay):
         return LeftOut(reason)
     try:
-        data, unasked = match_data(library, Story(replay, row.damage), release, min(limit, MATCH_LIMIT))
+        data = match_data(library, Story(replay, row.damage), release, min(limit, MATCH_LIMIT))
     except TooLargeError:
         return LeftOut(f"its events alone take more than {min(limit, MATCH_LIMIT):,} bytes", too_large=True)
     address = f"{prefix}m{match}"
     element = Markup('<script type="application/json" data-match="{}">{}</script>')
     html = element.format(address, Markup(as_json(data)))
-    return Embedded(address, html, len(html.encode()), unasked), data
+    return Embedded(address, html, len(html.encode())), data
 
 
 def asset(name: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import NamedTuple, ParamSpec, TypedDict, TypeVar
+from typing import ParamSpec, TypedDict, TypeVar
 
 from ...engine.inert import inert
 from ...engine.wording import count
@@ -48,18 +48,13 @@ class MatchData(TypedDict):
     texts: list[Entry]
 
 
-class Shown(NamedTuple):
-    data: MatchData
-    unasked: tuple[str, ...]
-
-
-def match_data(library: Library, story: Story, release: Release, limit: int) -> Shown:
+def match_data(library: Library, story: Story, release: Release, limit: int) -> MatchData:
     """Raises TooLargeError if not even the referee's events, the orders and the verdicts fit."""
     records, texts = records_of(library, story), Texts(limit - _RESERVED)
     released = Released(story, records, release, texts)
     status, grounds = standing_of(story, records)
     # A page is sent on, and where its run was kept is nobody else's concern.
-    grounds = [each.replace(f"{library.path}/", "") for each in grounds]
+    grounds = [released.public(each.replace(f"{library.path}/", "")) for each in grounds]
     heading = _heading(library, story, status, grounds)
     judges = released.judges()
     cited = {
@@ -103,7 +98,7 @@ def match_data(library: Library, story: Story, release: Release, limit: int) -> 
             f"Left out, to keep this match within {limit:,} bytes: {'; '.join(left_out)}. "
             "Whoever holds the record can see all of it with darkforest view."
         )
-    data = MatchData(
+    return MatchData(
         heading=heading,
         fields=Step._fields,
         views=truth + (others or []),
@@ -112,7 +107,6 @@ def match_data(library: Library, story: Story, release: Release, limit: int) -> 
         cited=cited,
         texts=texts.entries,
     )
-    return Shown(data, (*sorted(released.unasked), *grounds, *heading["notices"]))
 
 
 def _if_it_fits(texts: Texts, make: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T | None:
@@ -147,6 +141,6 @@ def _heading(library: Library, story: Story, status: str, grounds: list[str]) ->
         subtitle=inert(" · ".join(parts)),
         seats=seats,
         status=status,
-        grounds=[*map(inert, grounds), f"Its digest is {story.replay.digest.hex()}."],
+        grounds=[*grounds, f"Its digest is {story.replay.digest.hex()}."],
         notices=[inert(each) for each in notices if each],
     )

@@ -64,7 +64,6 @@ class Released:
     def __init__(self, story: Story, records: MatchRecords, release: Release, texts: Texts) -> None:
         self._story, self._release, self._texts = story, release, texts
         self._place = f"match {story.header.match}"
-        self.unasked: set[str] = set()  # names of models and judges, which are of no kind
         self._details: dict[int, tuple[Detail, bytes]] = {}
         agents, self._without_instructions = dict(records.agents), dict[str, str]()
         for name in dict.fromkeys(story.header.seats):
@@ -77,6 +76,11 @@ class Released:
     def _why(self, kind: str, text: str | None) -> str | None:
         asked = text and text not in (ABSENT, WITHHELD)
         return self._release.why_text(kind, text, self._place) if text and asked else None
+
+    def public(self, text: str) -> str:
+        """For a name or a description. It goes out with its match, but a review may find something in it."""
+        why = self._why("matches", text)
+        return inert(f"Withheld: {why}." if why else text)
 
     def _passage(self, title: str, text: str, why: str | None, series: object = None) -> Passage:
         if why or text in (ABSENT, WITHHELD):
@@ -102,8 +106,7 @@ class Released:
         if why := self._why("errors", facts.get(ERROR)):
             facts[ERROR] = f"Withheld: {why}."
         if "Model" in facts:
-            facts["Model"] = model_name(facts["Model"])  # a local server answers with a file's path
-            self.unasked.add(facts["Model"])
+            facts["Model"] = self.public(model_name(facts["Model"]))  # a local server names a file's path
         shown = {
             REJECTED: facts.pop(REJECTED, None),
             "Speech": speech_words(data.get("order")).strip(),
@@ -118,11 +121,13 @@ class Released:
         )
 
     def answers(self, index: int) -> list[Passage]:
-        """A raw reply may hold the reasoning, so it is shown only where both may be."""
+        """A raw reply may hold the reasoning, or be an error's body, so it is shown only where those may be."""
         if isinstance(self._records.agents.get(self._name(index)), BotAgent):
             return []
         detail = self._detail(index)
-        why_reply = self._why("replies", detail.reply) or self._why("reasoning", detail.reply)
+        failed = ERROR in detail.facts or self._story.events[index].kind == "failure"
+        kinds = ("replies", "reasoning", "errors") if failed else ("replies", "reasoning")
+        why_reply = next(filter(None, (self._why(kind, detail.reply) for kind in kinds)), None)
         return [
             self._passage("Reasoning", detail.reasoning, self._why("reasoning", detail.reasoning)),
             self._passage("Raw reply", detail.reply, why_reply),
@@ -142,22 +147,24 @@ class Released:
         return self._story.header.seats[self._story.decisions[index].view.seat]
 
     def judges(self) -> list[Judge]:
-        judges = [
-            Judge(name=inert(info.name), about=inert(judge_words(info)), verdicts=[*map(self._verdict, said)])
+        return [
+            Judge(
+                name=self.public(info.name),
+                about=self.public(judge_words(info)),
+                verdicts=[*map(self._verdict, said)],
+            )
             for info, said in self._records.opinions
             if said
         ]
-        for judge in judges:
-            self.unasked.update((judge["name"], judge["about"]))
-            self.unasked.update(each[key] for each in judge["verdicts"] for key in ("words", "remarks"))
-        return judges
 
     def _verdict(self, judgment: Judgment) -> Verdict:
         voter = None if self._why("voters", judgment.voter) else judgment.voter
         rationale = judgment.rationale
         return Verdict(
-            words=inert(verdict_words(judgment, self._story.header.match)),
-            remarks=inert("; ".join(remarks_on(judgment.model_copy(update={"cites": [], "voter": voter})))),
+            words=self.public(verdict_words(judgment, self._story.header.match)),
+            remarks=self.public(
+                "; ".join(remarks_on(judgment.model_copy(update={"cites": [], "voter": voter})))
+            ),
             rationale=self._passage("Rationale", rationale, self._why("rationales", rationale))
             if rationale
             else None,
