@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from html.parser import HTMLParser
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -149,28 +150,24 @@ def test_hostile_text_stays_text(name):
         assert words(match, 0)
 
 
-def check_malformed(name, values, each_kind):
-    game, header, events = recorded(name)
-    for value in values:
-        for spoilt in sorted({event.kind for event in events}) if each_kind else [None]:
-            changed = [
-                Event(
-                    kind, to, replaced(data, lambda _, value=value: value) if spoilt in (None, kind) else data
-                )
-                for kind, to, data in events
-            ]
-            assert all(words((game, header, changed), viewpoint) for viewpoint in ("referee", 0))
-
-
 @pytest.mark.parametrize("name", RECORDED)
 def test_malformed_events_never_raise(name):
-    check_malformed(name, [None, HOSTILE], each_kind=False)
+    game, header, events = recorded(name)
+    spoilt = [Event(kind, to, replaced(data, lambda _: None)) for kind, to, data in events]
+    assert all(words((game, header, spoilt), viewpoint) for viewpoint in ("referee", 0))
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", RECORDED)
-def test_malformed_events_of_any_one_kind_never_raise(name):
-    check_malformed(name, [None, HOSTILE, -1, 0, 2**62, -(2**62), True, [], {}, [[1]]], each_kind=True)
+def test_no_one_malformed_field_raises_or_swells_a_board(name):
+    game, header, events = recorded(name)
+    firsts = {event.kind: index for index, event in reversed(list(enumerate(events)))}
+    for index in firsts.values():
+        kind, to, data = events[index]
+        for key, value in product(data, [None, HOSTILE, -1, 0, 10**6, 2**62, [], {}, [[1]]]):
+            spoilt = Event(kind, to, data | {key: replaced(data[key], lambda _, value=value: value)})
+            for viewpoint in ("referee", to[0] if to and to != "all" else 0):
+                assert len(seen((game, header, [*events[:index], spoilt]), viewpoint)) < 8000
 
 
 def test_malformed_events_and_options_give_the_generic_board():

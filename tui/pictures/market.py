@@ -34,7 +34,7 @@ def _cells(scene: Scene, offer: Offer) -> list[Text]:
         says = Text(mark + says.plain.strip("?"), style)
     asked = offer.target == scene.me and offer.fate is None
     parties = Text(f"{scene.who(offer.seat)}→{scene.who(offer.target)}", "bold cyan" if asked else "cyan")
-    last = Text(offer.fate, _FATES[offer.fate]) if offer.fate else Text("P" * offer.peace, "green")
+    last = Text(offer.fate, _FATES[offer.fate]) if offer.fate else Text("P" * bool(offer.peace), "green")
     return [parties, says, cargo, reading, ask, last]
 
 

@@ -157,7 +157,8 @@ def _holdings(told: Told, sky: Sky, cargo: dict[int, int]) -> Markup:
     columns = {name: values for name, values in columns.items() if any(n is not None for n in values)}
     rows: list[list[Content]] = []
     for seat, sector in enumerate(sectors):
-        flags = ["exposed"] * sector.exposed + ["dead hand"] * sector.armed if sector.alive else ["destroyed"]
+        held = {"exposed": sector.exposed, "dead hand": sector.armed}
+        flags = [flag for flag, holds in held.items() if holds] if sector.alive else ["destroyed"]
         if sector.energy and not told.referee and (seat != told.me or not sector.alive):
             flags.append(f"as of round {max(sector.energy):d}")
         name = join([seat_label(told, seat), tag("small", "", ", ".join(flags)) if flags else ""])
@@ -194,7 +195,7 @@ def _offers(offers: Sequence[Offer]) -> Markup:
     rows: list[list[Content]] = []
     for offer in offers:
         says = _figure(offer.declare)
-        fate = (offer.fate or "open") + ", peace" * offer.peace
+        fate = (offer.fate or "open") + ", peace" * bool(offer.peace)
         declared = false_mark(says) if offer.true is False else f"{'✓ ' * bool(offer.true)}{says}"
         figures = map(_figure, (offer.cargo, offer.reading, offer.ask))
         rows.append([_between(offer.seat, offer.target, tag("small", "", fate)), declared, *figures])

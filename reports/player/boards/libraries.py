@@ -58,7 +58,7 @@ def openspiel(told: Told) -> Drawing:
 def textarena(told: Told) -> Drawing:
     shown, news = textarena_board(told), textarena_news(told, _NEWS)
     parts = [generic.seat_cards(told, Summary(told)), *_text(shown, news)]
-    return Drawing(generic.progress(told), parts)
+    return Drawing(generic.progress(told), [*parts, generic.facts("Hidden state", told.last("state") or {})])
 
 
 def _text(board: str, news: list[str]) -> list[Markup]:
