@@ -72,12 +72,12 @@ class OpinionSheet(Sheet):
             scores = story.told("referee").words(len(story.events) - 1)
             record = Text.assemble(plain(scores, "bold"), "\n", record)
         panes = {"record": (f"The record: {status}", record)}
-        for number, (info, _) in enumerate(records.opinions):
-            panes[f"judge{number}"] = (f"Opinion of {info.name}", Text())
-        self._columns = _columns(story, records)
-        if not records.opinions:
-            panes["judge0"] = ("Opinions", Text())
-            self._columns = [[plain("There are none. `darkforest judge` adds them to a run.")]]
+        titles = [f"Opinion of {info.name}" for info, _ in records.opinions] or ["Opinions"]
+        none = plain("There are none. `darkforest judge` adds them to a run.")
+        self._columns = _columns(story, records) or [[none]]
+        for number, (name, cells) in enumerate(zip(titles, self._columns, strict=True)):
+            # They can be aligned only once the panes have a width.
+            panes[f"judge{number}"] = (name, Text("\n\n").join(cells))
         super().__init__(title, panes)
 
     def panes(self) -> ComposeResult:
