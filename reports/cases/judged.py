@@ -72,5 +72,6 @@ class JudgedItem:
 
 
 def _written(seat: Seat, text: str) -> list[Block]:
-    written = [Heading(f"{seat.agent} wrote", 2), cut(text) if text else Paragraph("Nothing.", "note")]
-    return [*written, Paragraph(Span(seat.failure, "bad"), "note")] if seat.failure else written
+    said = cut(text) if text else Paragraph("Nothing.", "note")
+    failure = [Paragraph(Span(seat.failure, "bad"), "note")] if seat.failure else []
+    return [Heading(f"{seat.agent} wrote", 2), said, *failure]
