@@ -89,6 +89,7 @@ def test_a_withheld_match_is_refused_and_nothing_is_written(liars, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_the_review_reads_a_judges_name_too(hostile, tmp_path):
     with pytest.raises(ExportBlocked):
         write_match_html(hostile.out, hostile.match, tmp_path / "match.html", patterns=["JUDGE"])
@@ -110,6 +111,7 @@ def test_a_viewpoint_has_its_own_events_and_only_the_truth_marks_lies(liars, pla
         assert shown == {seat}
 
 
+@pytest.mark.slow
 def test_parts_are_left_out_in_turn_and_the_limit_is_never_passed(liars, played):
     library, said = Library(liars), []
     found = embed(library, 0)
@@ -136,6 +138,7 @@ def test_a_damaged_match_plays_as_far_as_it_is_sound_and_has_no_result(liars, tm
     assert [seat["points"] for seat in page.data["heading"]["seats"]] == ["", "", ""]
 
 
+@pytest.mark.slow
 def test_the_command_writes_a_page_from_a_run_and_from_a_replay_file(liars, tmp_path, played):
     cli("show", liars, "--match", 1, "--save", tmp_path / "one.dfr")
     for source in (liars, tmp_path / "one.dfr"):

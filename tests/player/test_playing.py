@@ -151,10 +151,11 @@ def test_without_script_and_on_paper_it_is_a_transcript(playing, hostile):
     with playing(hostile.out, hostile.match, java_script_enabled=False) as page:
         assert inert(hostile.texts["speech"]) in page.inner_text(f"#m{hostile.match}e{hostile.spoken}")
         assert page.is_visible("#transcript")
-    with playing(hostile.out, hostile.match) as page:
+    with playing(hostile.out, hostile.match, color_scheme="dark") as page:
         assert (page.is_visible("#transcript"), page.is_visible("dialog")) == (False, True)
         page.emulate_media(media="print")
         assert (page.is_visible("#transcript"), page.is_visible("dialog")) == (True, False)
+        assert page.evaluate("getComputedStyle(document.body).colorScheme") == "light"
 
 
 @pytest.mark.parametrize("way_back", ["Escape", "Back", "button"])
