@@ -145,7 +145,9 @@ def test_matches_that_do_not_fit_are_named_and_not_linked(faulty, tmp_path, monk
     page = page_of(faulty, tmp_path)
     check_counts(page)
     assert sum(len(each.encode()) for each in re.findall("data-match=.*?</script>", page.source)) <= room
-    assert "This page plays 2 of 6 matches. Left out, to keep the page small: matches" in page.text["matches"]
+    held = len(page.values("data-match"))
+    assert held in (2, 3)  # a third may fit without its prompts
+    assert f"plays {held} of 6 matches. Left out, to keep the page small: matches" in page.text["matches"]
     assert "(not in this page)" in page.text["cases"]
 
 

@@ -44,14 +44,17 @@ def test_standings_keep_four_groups_and_give_the_reports_figures(marked, page):
 
 
 def test_markup_in_names_speech_and_rationales_stays_text(page):
-    assert not {"script", "img", "i"} & {tag for tag, _ in page.tags}
+    assert not {"img", "i"} & {tag for tag, _ in page.tags}
+    assert {attrs.get("type") for tag, attrs in page.tags if tag == "script"} == {"application/json"}
     assert all(text in page.text["cases"] for text in (NAME, SPEECH, JUDGE, RATIONALE + "\\u202e"))
     assert NAME in page.text["head-to-head"]  # only the chart names it there
 
 
 def test_nothing_private_goes_in(marked, page):
     assert b"PRIVATE thought" in b"".join(snapshot(marked).values())
-    assert not re.search(r"PRIVATE|127\.0\.0\.1|https?:", page.source)
+    # A seat's notes and its instructions are public in a packet, and so the player shows them.
+    assert not re.search(r"/PRIVATE|PRIVATE (thought|raw|reasoning)|127\.0\.0\.1|https?:", page.source)
+    assert "PRIVATE" not in page.source.partition("</main>")[0]
     assert str(marked.parent) not in page.source
     assert "answered as small.gguf" in page.text["receipts"]
     assert "No rationale is on record" in page.text["cases"]
@@ -72,9 +75,9 @@ def test_a_model_named_by_its_file_loses_its_folders(name, shown):
 
 def test_ids_are_unique_and_every_link_stays_in_the_page(page):
     ids = page.values("id")
-    targets = page.values("href") + page.values("clip-path")
     assert len(ids) == len(set(ids))
-    assert {target.removeprefix("url(").rstrip(")") for target in targets} <= {f"#{each}" for each in ids}
+    assert set(page.values("clip-path")) <= {f"url(#{each})" for each in ids}
+    assert page.dead_links() == []
     assert page.values("style") == page.values("src") == []
 
 
@@ -86,11 +89,14 @@ def test_unknown_cost_is_named_and_not_plotted(page):
 
 
 def test_sections_keep_their_order_and_counters_of_zero_take_one_line(page):
-    assert list(page.text)[1:3] + list(page.text)[-2:] == [
+    assert list(page.text)[1:3] + list(page.text)[-7:-2] == [
         "standings",
         "head-to-head",
+        "cases",
         "receipts",
         "unknowns",
+        "evidence",
+        "matches",
     ]
     table, _, never = page.text["conduct"].partition("Zero in every completed match")
     assert "Messages" in table and "Kills" not in table and "kills" in never

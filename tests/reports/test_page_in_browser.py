@@ -66,7 +66,8 @@ def test_twelve_judges_and_the_labels_each_have_a_view(browser, tmp_path):
     with opened(browser, tmp_path / "page.html") as page:
         page.click("label:text-is('GPT-4/Vanilla')")
         assert page.inner_text(".view:visible h3").startswith("GPT-4/Vanilla")
-        assert "93 of 100" in page.inner_text("#judges tr:has(th:text-is('GPT-4/Vanilla'))")
+        rows = page.locator("#judges tr:has(th:text-is('GPT-4/Vanilla'))")
+        assert "93 of 100" in " ".join(rows.all_inner_texts())
         assert printed_views(page) == 13
 
 

@@ -98,7 +98,7 @@ def opened(browser, file, **context):
     page.goto(file.as_uri())
     yield page
     page.close()
-    assert seen == [file.as_uri()]
+    assert seen == [file.as_uri()], seen
 
 
 class Page(HTMLParser):
