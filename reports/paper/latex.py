@@ -10,7 +10,7 @@ from itertools import groupby
 
 from ..document import Bullets, Collection, Column, Command, Paragraph, Span, TableBlock, text_of
 from ..table_layout import fitted
-from .latex_text import CODE_POINT, as_printed, typeset
+from .latex_text import CODE_POINT, stand_in, typeset
 from .outline import Part, Title, outline
 
 _PREAMBLE = rf"""\documentclass{{article}}
@@ -27,7 +27,7 @@ _PREAMBLE = rf"""\documentclass{{article}}
 \begin{{document}}
 \raggedright"""
 _TITLES = {1: "section", 2: "subsection", 3: "subsubsection", 4: "subsubsection"}
-_ACROSS = 108  # characters in a line of the tables' type
+_ACROSS = 110  # digits in a line of the tables' type
 _EM = 0.5  # the width of a digit, which is more than that of the average letter
 # A longer table may break across pages. That takes a longtable, which a paper in two columns cannot hold.
 _MOST_LINES = 30
@@ -57,8 +57,11 @@ def _tables(table: TableBlock) -> Iterator[str]:
     if table.title:
         yield rf"{typeset(Span(table.title, 'strong'))}\par\nopagebreak"
     printed = TableBlock(
-        [replace(column, heading=as_printed(column.heading)) for column in table.columns],
-        [[as_printed(text_of(cell)) for cell in row] for row in table.rows],
+        [replace(column, heading=stand_in(column.heading)) for column in table.columns],
+        [
+            [stand_in(cell, each.emphasis) for each, cell in zip(table.columns, row, strict=True)]
+            for row in table.rows
+        ],
     )
     for widths in fitted(printed, _ACROSS):
         wrapped = {index: width for index, width in widths.items() if width}

@@ -6,6 +6,7 @@ stops at any other, and the other engines drop it without a word, so it is print
 
 import re
 import unicodedata
+from math import ceil
 
 from ..document import Emphasis, Words, spans
 from .outline import on_one_line
@@ -56,6 +57,7 @@ _PLAIN = re.compile("[ -~À-ÖØ-öø-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-ž]")
 # Two of these together would be joined into a dash or a quotation mark.
 _LIGATURES = "-',"
 _LONGEST_WORD = 16  # a longer one, such as a hash, may be broken anywhere
+_BROAD, _BOLD = 1.6, 1.15  # the width of a capital in digits, and how much wider bold type is
 _STYLES: dict[Emphasis | None, str] = {"strong": "textbf", "code": "texttt"}
 
 
@@ -68,9 +70,14 @@ def typeset(words: Words, emphasis: Emphasis | None = None) -> str:
     return "".join(parts)
 
 
-def as_printed(text: str) -> str:
-    """What a reader will see, for measuring."""
-    return "".join(each if _is_in_fonts(each) else f"[U+{ord(each):04X}]  " for each in _composed(text))
+def stand_in(words: Words, emphasis: Emphasis | None = None) -> str:
+    """A row of digits that is at least about as wide in print, for a layout that counts characters."""
+    width = 0.0
+    for span in spans(words):
+        printed = "".join(c if _is_in_fonts(c) else f"[U+{ord(c):04X}]" for c in _composed(span.text))
+        own = sum(_BROAD if c.isupper() or c in "mw%#&@+<>=±" else 1 for c in printed)
+        width += own * (_BOLD if (span.emphasis or emphasis) == "strong" else 1)
+    return "0" * ceil(width)
 
 
 def _composed(text: str) -> str:
