@@ -78,8 +78,6 @@ class Game:
     checks_claims: bool = False
     # An earlier version whose events and outcomes this one keeps, so that a judge written for it still applies.
     plays_like: int | None = None
-    # The number of teams, if their seats alternate as in bridge. That many agents then each play for one team.
-    alternating_teams: int = 0
     # Its version is part of the game's id, because another version may play otherwise.
     library: Library | None = None
     # Raises InputError for options and a number of seats that are each allowed, but do not go together.
@@ -87,6 +85,8 @@ class Game:
     # For a rulebook that is more than `rulebook` with the options filled in. It gives None where there is none,
     # and models cannot play then.
     write_rulebook: Callable[[Mapping[str, Any], int], str | None] | None = None
+    # The number of teams, if their seats alternate as in bridge. That many agents then each play for one team.
+    alternating_teams: int = 0
 
     @cached_property
     def id(self) -> str:
