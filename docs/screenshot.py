@@ -1,17 +1,27 @@
-"""Play the demo, and save the README's picture of the viewer beside this file: python docs/screenshot.py"""
+"""Play the demos, and save the pictures of the viewer and the player beside this file: python docs/screenshot.py
+
+The player's needs `chromium` on PATH, and the `test` extra.
+"""
 
 import asyncio
+import io
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+from darkforest import write_match_html
 from darkforest.reports.browsing.library import Library
 from darkforest.tui.look import DARK
 from darkforest.tui.viewer.app import ViewerApp
 
 KEYS = ("s", "d", "0", "v")  # the first strike, the decision after it, and seat 0 beside the truth
+PLAYER_KEYS = ("f", "f", *["ArrowRight"] * 4)  # the second false claim, and the speech that follows it
 
 
 def self_contained(svg: str) -> str:
@@ -45,9 +55,29 @@ async def capture(run: Path) -> None:
     Path(__file__).with_name("viewer.svg").write_text(small(self_contained(svg)), encoding="utf-8")
 
 
+def capture_player(run: Path) -> None:
+    file = run.with_suffix(".html")
+    write_match_html(run, 0, file)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1340, "height": 780}, color_scheme="dark", offline=True)
+        page.goto(file.as_uri())
+        page.click("#tabs [value=talk]")
+        page.locator("dialog").focus()
+        for key in PLAYER_KEYS:
+            page.keyboard.press(key)
+        picture = Image.open(io.BytesIO(page.screenshot()))
+    picture.save(Path(__file__).with_name("player.webp"), quality=88, method=6)
+
+
+def demo(folder: str, game: str) -> Path:
+    out = Path(folder, game)
+    command = [sys.executable, "-m", "darkforest.cli", "demo", "--game", game, "--out", out]
+    subprocess.run(command, check=True, capture_output=True)
+    return out
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        demo = Path(folder, "demo")
-        command = [sys.executable, "-m", "darkforest.cli", "demo", "--out", demo]
-        subprocess.run(command, check=True, capture_output=True)
-        asyncio.run(capture(demo))
+        asyncio.run(capture(demo(folder, "dark-forest")))
+        capture_player(demo(folder, "first-contact"))

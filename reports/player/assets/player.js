@@ -15,7 +15,7 @@ const sources = new Map(
 const onlyMatch = document.body.dataset.onlyMatch;
 const unfolded = new Set(["Rejected", "Speech", "Note", "Reasoning"]);
 
-let address, match, view, cursor, playing, addressing, cameFromPage;
+let address, match, view, cursor, playing, followed, addressing, cameFromPage;
 
 function make(tag, className, ...children) {
   const element = document.createElement(tag);
@@ -151,8 +151,10 @@ function show() {
 
 function writeAddress() {
   const wanted = `#${address}e${cursor}`;
-  if (addressing || location.hash === wanted) return;
+  // The reader may just have gone elsewhere, with the news of that still on its way.
+  if (addressing || location.hash === wanted || location.hash !== followed) return;
   history.replaceState(null, "", wanted);
+  followed = wanted;
   addressing = setTimeout(() => {
     addressing = null;
     writeAddress();
@@ -273,7 +275,8 @@ function load(name) {
 
 // Brings the player into line with the address.
 function follow() {
-  const [, named, event] = ADDRESS.exec(location.hash) ?? [];
+  followed = location.hash;
+  const [, named, event] = ADDRESS.exec(followed) ?? [];
   const name = sources.has(named) ? named : onlyMatch;
   play(false);
   clearTimeout(addressing);
