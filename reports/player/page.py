@@ -16,8 +16,11 @@ def render_match(library: Library, match: int, release: Release = EVERYTHING) ->
     """Raises InputError if the match is not there, is withheld, or is too large."""
     found = embed_with_data(library, match, release, "", MATCH_LIMIT)
     if isinstance(found, LeftOut):
-        remedy = " Leave out --html to read it as text." if found.too_large else ""
-        raise InputError(f"{library.path}: match {match} cannot go into a page: {found.reason}.{remedy}")
+        remedy = "" if found.too_large else ", or change what is withheld, as with --include tasks"
+        raise InputError(
+            f"{library.path}: match {match} cannot go into a page: {found.reason}. "
+            f"Leave out --html to read it as text{remedy}."
+        )
     embedded, data = found
     entries, all_steps = data["texts"], data["views"][0]["steps"]
     steps = [step for step in all_steps if step.words is not None]
