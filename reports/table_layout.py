@@ -49,9 +49,6 @@ class _Laid:
     cells: list[Text]
     width: int
 
-    def wraps(self) -> bool:
-        return any(cell.cell_len > self.width for cell in self.cells)
-
     def padded(self, text: Text) -> Text:
         gap = " " * (self.width - text.cell_len)
         return Text.assemble(text, gap) if self.column.align == "left" else Text.assemble(gap, text)
@@ -119,14 +116,9 @@ def _parts(table: TableBlock, width: int) -> list[list[_Laid]]:
     return parts
 
 
-def fitted(table: TableBlock, width: int) -> list[dict[int, int | None]]:
-    """For an output that sets the lines itself: the parts of a table, each as its columns by their index.
-
-    A column whose cells must wrap has its width, and any other has None.
-    """
-    return [
-        {each.index: each.width if each.wraps() else None for each in part} for part in _parts(table, width)
-    ]
+def fitted(table: TableBlock, width: int) -> list[dict[int, int]]:
+    """For an output that sets the lines itself: the parts of a table, each as its columns' widths by index."""
+    return [{each.index: each.width for each in part} for part in _parts(table, width)]
 
 
 def table_lines(table: TableBlock, width: int, ruled: bool = True) -> Iterator[Text]:

@@ -31,7 +31,7 @@ COLUMNS: Columns = {
 _UNPROMPTED = (
     "Bots, programs and people are sent no prompt, and are left out. Name one as the agent for its chats."
 )
-_UNRECORDED = "A try has no chat if this run holds no prompt for it, as when it was kept from another run."
+_UNRECORDED = "A try has no chat if this run holds no prompt for it, as when it was played in another run."
 
 
 def rows(source: Source) -> Iterator[Row]:
@@ -50,7 +50,8 @@ def rows(source: Source) -> Iterator[Row]:
         others = [] if only_prompted else [seat for seat in wanted if seat not in asked]
         for chats, seats in ((_tries, asked), (_episodes, others)):
             for row in chats(source, match, match.replay, seats) if seats else ():
-                yield row | {"reward": float(outcome.points[row["seat"]]) if outcome.scored else None}
+                seat: int = row["seat"]
+                yield row | {"reward": float(outcome.points[seat]) if outcome.scored else None}
 
 
 def _tries(source: Source, match: LoggedMatch, replay: Replay, seats: list[int]) -> Iterator[Row]:
@@ -59,8 +60,8 @@ def _tries(source: Source, match: LoggedMatch, replay: Replay, seats: list[int])
         agent = source.agents[match.seats[played.seat]]
         for attempt in played.tries if played.seat in seats else ():
             spent = lines_of_try(lines[number, played.seat], attempt.number)
-            exchange = exchange_of(match.number, playback, attempt, agent, spent)
-            if exchange is None or not (exchange.shown or exchange.withheld):
+            exchange = exchange_of(source, match, playback, attempt, spent)
+            if exchange is None or exchange.prompt is None:
                 if "over_budget" not in attempt.failures:
                     source.note(_UNRECORDED)
                 continue

@@ -59,7 +59,7 @@ def _played(
             continue
         agent = source.agents.get(name)
         row = match.place(played.seat) | _order(playback, played) | spend_of(agent, spent)
-        if said := exchange_of(match.number, playback, last, agent, lines_of_try(spent, last.number)):
+        if said := exchange_of(source, match, playback, last, lines_of_try(spent, last.number)):
             row |= {"reply": said.reply, "reasoning": said.reasoning}
         withheld = [part for part in said.withheld if part in COLUMNS] if said else []
         yield row | {"status": "completed", "withheld": withheld}

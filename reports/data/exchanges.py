@@ -10,29 +10,31 @@ from ...games.episodes import task_is_episode
 from ...providers.messages import Prompt
 from ...providers.spend import read_reply
 from ...records.logs import ImportedLine
-from ...records.spec import Agent, ImportedAgent, ModelAgent
+from ...records.spec import ImportedAgent, ModelAgent
 from ...replays import Damage
 from ...replays.commitments import is_withheld
 from ..browsing.match_records import instructions_withheld
 from .playback import Playback, Try
+from .source import LoggedMatch, Source
 from .spending import Spent
 
 
 @dataclass
 class Exchange:
     shown: list[Message]
-    prompt: Literal["verified", "unchecked", "imported"]
+    prompt: Literal["verified", "unchecked", "imported"] | None  # None if what was shown is not known
     reply: str | None = None
     reasoning: str | None = None
     withheld: list[str] = field(default_factory=list[str])
 
 
 def exchange_of(
-    match: int, playback: Playback, attempt: Try, agent: Agent | None, lines: Sequence[Spent]
+    source: Source, match: LoggedMatch, playback: Playback, attempt: Try, lines: Sequence[Spent]
 ) -> Exchange | None:
     """`lines` are those of this try. None if no text was sent for it, or if this run holds no record of one."""
+    agent = source.agents.get(match.seats[attempt.view.seat])
     if isinstance(agent, ModelAgent):
-        return _asked(match, playback, attempt, agent, lines)
+        return _asked(match.number, playback, attempt, agent, lines, source.is_readjudicated)
     if not isinstance(agent, ImportedAgent):
         return None
     if task_is_episode(playback.game.id):
@@ -48,7 +50,12 @@ def _messages(prompt: Prompt) -> list[Message]:
 
 
 def _asked(
-    match: int, playback: Playback, attempt: Try, agent: ModelAgent, lines: Sequence[Spent]
+    match: int,
+    playback: Playback,
+    attempt: Try,
+    agent: ModelAgent,
+    lines: Sequence[Spent],
+    is_readjudicated: bool,
 ) -> Exchange | None:
     hashes = {line["call"]: line["prompt_hash"] for line in lines if line["type"] == "intent"}
     replies = [line for line in lines if line["type"] == "reply" if line["failure"] != "outage"]
@@ -59,7 +66,10 @@ def _asked(
     # The first answer to this very prompt is the one that was played.
     used = next((each for each in replies if hashes.get(each["call"]) == digest), None)
     exchange = Exchange(_messages(prompt), "verified" if used else "unchecked")
-    if is_partial:
+    if is_readjudicated and not used:
+        # The model was asked under the original's rules, whose prompt these rules do not give.
+        used, exchange = replies[0], Exchange([], None)
+    elif is_partial:
         exchange.shown = [message for message in exchange.shown if message["role"] != "system"]
         exchange.withheld.append("instructions")
     used = used or next((r for r in replies if is_partial or is_withheld(hashes.get(r["call"]))), None)
@@ -84,4 +94,10 @@ def _episode(line: ImportedLine) -> Exchange:
     texts = {name: part for name, part in parts.items() if isinstance(part, str)}
     shown: list[Message] = [{"role": "user", "content": texts["prompt"]}] if "prompt" in texts else []
     withheld = [name for name, part in parts.items() if is_withheld(part)]
-    return Exchange(shown, "imported", texts.get("reply"), texts.get("reasoning"), withheld)
+    return Exchange(
+        shown,
+        "imported" if shown or "prompt" in withheld else None,
+        texts.get("reply"),
+        texts.get("reasoning"),
+        withheld,
+    )

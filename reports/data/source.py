@@ -14,6 +14,7 @@ from typing import Literal
 from ...engine import InputError
 from ...engine.errors import suggest
 from ...records.call_index import CallIndex, MatchLine
+from ...records.origins import Readjudication
 from ...records.saved import SavedRun, saved_matches
 from ...records.spec import Agent
 from ...replays import Damage, Replay
@@ -64,6 +65,7 @@ class Source:
         self.path, self.agent = path, agent
         self.run = None if is_replay_file(path) else SavedRun(path)
         self.agents: dict[str, Agent] = {a.name: a for a in self.run.plan.spec.agents} if self.run else {}
+        self.is_readjudicated = bool(self.run and isinstance(self.run.plan.record.origin, Readjudication))
         # What a reader of the rows must be told.
         self.notes: dict[str, None] = {}
         if self.run and (notice := self.run.withheld_notice()):

@@ -7,8 +7,9 @@ not fit go into a further table, as in the terminal.
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
+from math import ceil
 
-from ..document import Bullets, Collection, Column, Command, Paragraph, Span, TableBlock, text_of
+from ..document import Bullets, Collection, Column, Command, Paragraph, Span, TableBlock
 from ..table_layout import fitted
 from .latex_text import CODE_POINT, stand_in, typeset
 from .outline import Part, Title, outline
@@ -28,6 +29,7 @@ _PREAMBLE = rf"""\documentclass{{article}}
 \raggedright"""
 _TITLES = {1: "section", 2: "subsection", 3: "subsubsection", 4: "subsubsection"}
 _ACROSS = 110  # digits in a line of the tables' type
+_WIDEST_HEADING = 32
 _EM = 0.5  # the width of a digit, which is more than that of the average letter
 # A longer table may break across pages. That takes a longtable, which a paper in two columns cannot hold.
 _MOST_LINES = 30
@@ -56,20 +58,21 @@ def _part(part: Part) -> str:
 def _tables(table: TableBlock) -> Iterator[str]:
     if table.title:
         yield rf"{typeset(Span(table.title, 'strong'))}\par\nopagebreak"
-    printed = TableBlock(
-        [replace(column, heading=stand_in(column.heading)) for column in table.columns],
-        [
-            [stand_in(cell, each.emphasis) for each, cell in zip(table.columns, row, strict=True)]
-            for row in table.rows
-        ],
-    )
-    for widths in fitted(printed, _ACROSS):
-        wrapped = {index: width for index, width in widths.items() if width}
-        height = sum(
-            max((1 + len(text_of(row[index])) // width for index, width in wrapped.items()), default=1)
-            for row in printed.rows
-        )
-        yield "\n".join(_table(table.only(list(widths)), list(widths.values()), height > _MOST_LINES))
+    headings = [stand_in(column.heading) for column in table.columns]
+    cells = [
+        [stand_in(c, of.emphasis) for of, c in zip(table.columns, row, strict=True)] for row in table.rows
+    ]
+    # The layout gives a heading all the room that it asks for, so a long one asks for less and is wrapped.
+    columns = [
+        replace(of, heading=h[:_WIDEST_HEADING]) for of, h in zip(table.columns, headings, strict=True)
+    ]
+    for widths in fitted(TableBlock(columns, cells), _ACROSS):
+        lines = [
+            {i: ceil(len(row[i]) / (width or 1)) for i, width in widths.items()} for row in (headings, *cells)
+        ]
+        wrapped = [width if any(row[i] > 1 for row in lines) else None for i, width in widths.items()]
+        is_long = sum(max(row.values()) for row in lines) > _MOST_LINES
+        yield "\n".join(_table(table.only(list(widths)), wrapped, is_long))
 
 
 def _table(table: TableBlock, widths: Sequence[int | None], is_long: bool) -> Iterator[str]:

@@ -73,3 +73,13 @@ def test_what_a_packet_withholds_is_absent_and_said_to_be(played, tmp_path):
     }
     assert {message["role"] for row in rows for message in row["messages"]} == {"user"}
     assert "WITHHELD" not in out.read_text()
+
+
+@pytest.mark.slow
+def test_a_prompt_of_other_rules_than_the_model_read_is_no_chat(played, tmp_path, caplog):
+    run = tmp_path / "run"
+    assert cli("readjudicate", played[0], "--option", "tech_weight=3", "--out", run).code == 0
+    assert list(data(run, "chats")) == []
+    assert "holds no prompt for it" in caplog.text
+    replies = [[row["reply"] for row in data(each, "decisions", agent="m")] for each in (run, played[0])]
+    assert replies[0] == replies[1]
