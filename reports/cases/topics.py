@@ -62,7 +62,7 @@ def _listed(parts: Iterable[Span]) -> tuple[str | Span, ...]:
 
 def title_of(topic: Topic) -> str:
     part = None if topic.part is None else spaced(topic.part) or "no subject"
-    narrowed = ", ".join(filter(None, (topic.role, part, topic.run and f"run {topic.run}")))
+    narrowed = ", ".join(filter(None, (topic.role, part, f"run {topic.run}" if topic.run else None)))
     whose, title = topic.agent or topic.judge, KINDS[topic.kind].title
     whose = whose or ("Any agent" if topic.kind in OF_CLAIMS else None)
     title = f"{whose}: {title[0].lower()}{title[1:]}" if whose else title

@@ -54,6 +54,7 @@ def check_counts(page):
     assert len(page.values("id")) == len(set(page.values("id")))
 
 
+@slow
 def test_each_count_has_a_list_of_as_many_cases(faulty):
     (document,) = of_run(results_of(faulty), FORM).documents
     totals = {topic: each.total for topic, each in lists_of(document).items()}
@@ -69,6 +70,7 @@ def test_each_count_has_a_list_of_as_many_cases(faulty):
     assert {each for each in opened_by(blocks) if isinstance(each, Topic)} == set(totals)
 
 
+@slow
 def test_without_a_release_no_case_is_computed(faulty, monkeypatch):
     monkeypatch.setattr(listing.Excerpts, "__init__", None)
     (document,) = of_run(results_of(faulty), Form(Detail.FULL)).documents
