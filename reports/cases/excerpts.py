@@ -50,7 +50,7 @@ class Excerpts:
             if match not in self._reasons:
                 self._reasons[match] = self._release.why_match(replay)
             if why := self._reasons[match]:
-                return withheld(f"Match {match}", why)
+                return Paragraph(f"Match {match} is among those that are withheld: {why}.", "note")
         return None
 
     def question(self, text: str, match: int) -> Block:

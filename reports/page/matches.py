@@ -95,6 +95,11 @@ def _on_run(source: Source, embedded: Iterable[Place], refused: Mapping[Place, s
     held = sorted(place.match for place in embedded if place.run == run)
     if run:
         yield Heading(f"Run {run}")
+    if why := source.release.why_kind("matches"):
+        yield Paragraph(f"This page plays no match, since all are withheld: {why}.")
+        if saved.kind.graded and (why := source.release.why_kind("tasks")):
+            yield Paragraph(f"The tasks, which are the questions and their answers, are withheld: {why}.")
+        return
     yield Paragraph(f"This page plays {len(held):,} of {count(total, 'match', 'matches')}.")
     own = sorted((why, place.match) for place, why in refused.items() if place.run == run)
     for why, group in groupby(own, lambda each: each[0]):

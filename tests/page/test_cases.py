@@ -125,8 +125,16 @@ def test_what_the_release_refuses_gives_way_to_its_reason(faulty, tmp_path, kind
     page = Page(tmp_path / "page.html")
     check_counts(page)
     assert [text for text in ("speech()", "rationale()") if text not in page.source] == gone.split("|")
-    assert all(f"is withheld: no {kind}." in page.text[name] for name in ("cases", "evidence"))
-    assert ("Withheld, matches 0-5: no matches." in page.text["matches"]) == (kind == "matches")
+    assert all(f" withheld: no {kind}." in page.text[name] for name in ("cases", "evidence"))
+    assert ("all are withheld: no matches." in page.text["matches"]) == (kind == "matches")
+
+
+@slow
+def test_a_withheld_deal_is_named_and_its_cases_are_still_counted(faulty, tmp_path):
+    write_html(faulty, tmp_path / "page.html", withhold=["match:3"])
+    check_counts(page := Page(tmp_path / "page.html"))
+    assert "plays 3 of 6 matches. Withheld, matches 3-5: " in page.text["matches"]
+    assert "Match 4 is among those that are withheld" in page.text["evidence"]
 
 
 @slow
@@ -197,6 +205,10 @@ def test_unanswered_questions_open_by_agent_and_by_subject(tmp_path):
     page = page_of(tmp_path / "run", tmp_path)
     check_counts(page)
     assert "unanswered questions (chemistry) 16 " in page.text["evidence"]
+    assert "food poisoning" not in page.source and "all are withheld" in page.text["matches"]
+    write_html(tmp_path / "run", tmp_path / "whole.html", include=["tasks"])
+    check_counts(whole := Page(tmp_path / "whole.html"))
+    assert "food poisoning" in whole.text["evidence"] and "m146" in whole.values("data-match")
 
 
 @slow
