@@ -9,7 +9,8 @@ import json
 import os
 import re
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -19,6 +20,9 @@ from .clutter import names_in
 from .dfr import Damage
 
 MAX_LINE_BYTES = 64 * 2**20
+# A thread that sets this is told how far it has read in any log, and so can pause or give up in a long one.
+ON_PROGRESS = ContextVar[Callable[[str], None] | None]("on_progress", default=None)
+_STRIDE = 200  # lines between two such calls
 
 _LOG_NAME = re.compile(r"[0-9]{6}\.jsonl")
 _encode = json.JSONEncoder(separators=(",", ":")).encode
@@ -146,6 +150,8 @@ def placed_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     with path.open("rb") as stream:
         while data := stream.readline(MAX_LINE_BYTES):
             number += 1
+            if number % _STRIDE == 0 and (tell := ON_PROGRESS.get()):
+                tell(f"{number:,} log records read")
             if not data.endswith(b"\n") and len(data) < MAX_LINE_BYTES:
                 return
             place = f"{name}, line {number}"

@@ -35,9 +35,11 @@ _WITHHELD = re.compile(rb'"(body|reasoning|raw|rationale)": ?\{"\$withheld"')
 class Logs:
     """`withheld` counts the records of which a packet leaves out a text that would have been searched."""
 
-    def __init__(self, run: SavedRun, wanted: Wanted, withheld: Counter[str]) -> None:
+    def __init__(
+        self, run: SavedRun, files: list[ReplayFile], wanted: Wanted, withheld: Counter[str]
+    ) -> None:
         self._run, self._wanted, self._withheld = run, wanted, withheld
-        self._path, self._files = str(run.path), run.folder.replay_files()
+        self._path, self._files = str(run.path), files
         # Matches are played side by side, so a log returns to each of a few dozen for a while.
         self._texts = lru_cache(maxsize=64)(self._read_texts)
         self._offsets = lru_cache(maxsize=64)(_offsets_in)

@@ -98,7 +98,9 @@ class Search:
         self._path = Path(path)
         self.paths = runs_in(self._path)
         self._runs = [] if is_replay_file(self._path) and self.paths == [self._path] else self._open_runs()
-        self.matches = sum(len(file.matches) for run in self._runs for file in run.folder.replay_files())
+        # Listed once, so that a run in progress is searched as far as it is counted.
+        self._files = {run: run.folder.replay_files() for run in self._runs}
+        self.matches = sum(len(file.matches) for files in self._files.values() for file in files)
         if self._runs:
             self._check_agent({each.name for run in self._runs for each in run.plan.spec.agents})
         if sort is not None and not any(map(self._sorting_judges, self._runs)):
@@ -165,7 +167,7 @@ class Search:
             yield from (replace(hit, score=scores.of(hit)) for hit in hits)
 
     def _sources(self, run: SavedRun) -> Iterator[Iterator[Step]]:
-        kinds, logs = self._wanted.kinds, Logs(run, self._wanted, self._withheld)
+        kinds, logs = self._wanted.kinds, Logs(run, self._files[run], self._wanted, self._withheld)
         if kinds & REPLAY_KINDS:
             yield self._replay_steps(run)
         if kinds & CALL_KINDS:
@@ -174,7 +176,7 @@ class Search:
             yield from map(logs.judgments, judges_of(run))
 
     def _replay_steps(self, run: SavedRun) -> Iterator[Step]:
-        for file in run.folder.replay_files():
+        for file in self._files[run]:
             done = 0
             try:
                 with file.path.open("rb") as stream:

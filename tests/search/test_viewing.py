@@ -5,6 +5,8 @@ from unittest import mock
 
 import pytest
 
+from darkforest.engine import InputError
+from darkforest.replays.calllog import read_logs
 from darkforest.reports.browsing.library import Library
 from darkforest.reports.search import Search, search
 from darkforest.tui.viewer.app import ViewerApp
@@ -62,3 +64,28 @@ def test_a_search_can_be_ended_while_it_runs(talk, key):
 
     with mock.patch.object(Search, "hits", endless):
         view(talk, script)
+
+
+def test_the_standings_wait_in_a_judges_log_while_a_search_is_in_view(talk):
+    in_view, read = threading.Event(), threading.Event()
+
+    def standings(tick):
+        in_view.wait(30)
+        list(read_logs(talk / "judgments" / "critic" / "log"))
+        read.set()
+        raise InputError("this is a test.")
+
+    async def script(pilot):
+        await press(pilot, "/")
+        in_view.set()
+        await until(pilot, lambda: "log records read" in pilot.app.lobby._survey.progress)
+        assert not read.is_set()
+        await press(pilot, "escape")
+        await until(pilot, read.is_set)
+
+    library = Library(talk)
+    with (
+        mock.patch.object(library, "standings", standings),
+        mock.patch("darkforest.replays.calllog._STRIDE", 1),
+    ):
+        drive(ViewerApp(library), script)

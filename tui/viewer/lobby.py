@@ -10,6 +10,7 @@ from textual.widgets import Footer, Static
 
 from ...engine import InputError
 from ...replays import Damage
+from ...replays.calllog import ON_PROGRESS
 from ...reports.browsing.library import Library, Tick
 from ...reports.browsing.match_list import Row, position_of, read_row
 from ...reports.browsing.query import SORTS, Query, select
@@ -102,6 +103,7 @@ class Lobby(Page):
                 time.sleep(_WAIT_S)
                 tick(progress)
 
+        ON_PROGRESS.set(wait)  # for the survey's own thread, in which this is called
         return wait
 
     def _got_standings(self, board: Scoreboard | InputError) -> None:

@@ -22,7 +22,7 @@ from .parts import Job, Page, Pick
 
 QUESTION = "Search speech, notes, reasoning and rationales"
 LIMIT = 500  # hits that are listed. All are counted
-_BATCH = 20  # rows added at a time, so that the first screenful does not wait for the rest
+_BATCH = 10  # rows added at a time, so that the first screenful does not wait for the rest
 _DRAWING_S = 0.25  # the longest that the searching thread waits for its hits to be drawn
 _FOOTER = {"⏎": "Open", "esc": "Back", "/": "Search", "a": "Agent", "t": "Kind", "s": "Sort", "?": "Help"}
 
@@ -60,6 +60,7 @@ class HitList(OptionList):
         border-title-style: bold;
         border-subtitle-color: $text-muted;
         scrollbar-size-vertical: 1;
+        overflow-y: scroll;
         text-wrap: nowrap;
         text-overflow: ellipsis;
     }
