@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from rich.console import RenderableType
 
-from ...engine import Event, Game, Header, InputError
-from ...games.families import family_of
-from ...games.registry import is_built_in
+from ...engine import Event, Game, Header
+from ...reports.browsing.story import Viewpoint
+from ...reports.knowledge.told import MALFORMED, drawn_as
 from . import (
     allocation,
     cards,
@@ -24,7 +24,7 @@ from . import (
     textarena,
     werewolf,
 )
-from .scene import Scene, Viewpoint
+from .scene import Scene
 
 
 class _Display(NamedTuple):
@@ -66,9 +66,7 @@ _DISPLAYS = {
 
 def _display(game_name: str) -> _Display:
     """The name may carry a version. All the games of a family are drawn alike."""
-    if family := family_of(game_name):
-        return _DISPLAYS.get(family.name, _Display())
-    return _DISPLAYS.get(game_name.partition("@")[0], _Display()) if is_built_in(game_name) else _Display()
+    return _DISPLAYS.get(drawn_as(game_name), _Display())
 
 
 def picture(
@@ -80,14 +78,14 @@ def picture(
     height: int = 0,
 ) -> RenderableType:
     """The match after `events`, which are those visible from `viewpoint`. They may stop anywhere."""
-    scene = Scene.of(game, header, events, viewpoint, width)._replace(height=height)
+    scene = Scene.of(game, header, events, viewpoint, width, height)
     if game and (draw := _display(game.name).draw):
         try:
             game.settle(header.options)  # which bounds what is drawn
             game.check_seats(scene.seats)
             return draw(scene)
-        except (InputError, LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
-            pass  # a stranger's file, or a later version, may hold any data under a familiar kind
+        except MALFORMED:
+            pass
     return generic.draw(scene)
 
 

@@ -1,8 +1,7 @@
 """What a picture is made of and the room that it has, and the means to lay text out in that room."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 from rich.text import Text
 
@@ -21,12 +20,15 @@ class Scene(Told):
 
     @classmethod
     def of(
-        cls, game: Game | None, header: Header, events: Sequence[Event], viewpoint: Viewpoint, width: int
+        cls,
+        game: Game | None,
+        header: Header,
+        events: Sequence[Event],
+        viewpoint: Viewpoint,
+        width: int,
+        height: int = 0,
     ) -> "Scene":
-        return cls(**vars(Told.to(viewpoint, game, header, events)), width=max(width, 20))
-
-    def _replace(self, **changes: Any) -> "Scene":
-        return replace(self, **changes)
+        return cls(**vars(Told.to(viewpoint, game, header, events)), width=max(width, 20), height=height)
 
     def label(self, seat: int, room: int = 14) -> Text:
         """`2 hunter` for the referee, `2 you` for that seat, and otherwise `Seat 2`."""
