@@ -87,7 +87,7 @@ def check_replaceable(path: Path, suffix: str) -> None:
     # A link is judged by what it leads to, since that is what would be replaced.
     if os.path.exists(path) and path.resolve().suffix.lower() != suffix:  # noqa: PTH110 (never raises)
         raise InputError(
-            f"{path} exists and is not a {suffix} file, so it is left as it is. Choose another path."
+            f"{path} exists and does not end in {suffix}, so it is left as it is. Choose another path."
         )
 
 

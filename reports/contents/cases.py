@@ -24,6 +24,7 @@ from ..document import (
     Topic,
     with_code,
 )
+from ..release import EVERYTHING
 from ..section_types import Detail, Form, RunSection
 from ..sources import Run
 
@@ -94,12 +95,12 @@ def _blocks(found: Comparison, run: Run, form: Form) -> Iterator[Block]:
     yield Paragraph(
         ("Judges disagree on ", Span(count(total, "pair of seats", "pairs of seats"), opens=topic), ".")
     )
-    if form.release is None:
+    if form.shareable and form.release is None:
         yield Paragraph(with_code("`report --html` quotes them, and this command lists them all:"))
         yield Command(command_for(topic, total))
         return
     chosen = _spread(disputed)
-    excerpts = Excerpts(Source(run.saved, run.number, form.release(run.saved)))
+    excerpts = Excerpts(Source(run.saved, run.number, form.release(run.saved) if form.release else EVERYTHING))
     rationales = _rationales(run.saved, chosen)
     cases = [Example(list(_case(excerpts, case, rationales))) for case in chosen]
     blocks = [*where_the_rest_are(topic, cases, total), *cases[:_UNFOLDED]]

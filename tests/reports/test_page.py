@@ -138,7 +138,7 @@ def test_only_an_html_file_is_replaced(marked, tmp_path):
     before = snapshot(marked)
     for target in (marked / "plan.json", tmp_path / "link.html", tmp_path):
         done = cli("report", marked, "--html", target, "--csv", tmp_path / "a.csv")
-        assert (done.code, "is not an .html file" in done.err) == (2, True)
+        assert (done.code, "does not end in .html" in done.err) == (2, True)
     with pytest.raises(InputError, match="left as it is"):
         write_html(marked, marked / "plan.json")
     assert snapshot(marked) == before and not (tmp_path / "a.csv").exists()

@@ -202,6 +202,8 @@ verify (several)     | verify swept.zip
 run                  | run talk.toml --out talk
 report (claims)      | report talk
 claims               | claims talk --count stated
+search               | search game e
+data                 | data game seats --out seats.csv
 compare (claims)     | compare talk
 rate                 | rate votes.csv
 rules                | rules
