@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .engine import InputError
     from .functions.games import game_rules, list_games
     from .functions.holdouts import check_holdout, create_holdout, reveal_holdout, show_holdout
-    from .functions.pages import write_html, write_match_html
+    from .functions.pages import write_html, write_latex, write_markdown, write_match_html
     from .functions.playing import estimate, run, trial
     from .functions.publishing import export
     from .functions.reading import match_data, match_rows, show, verify
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from .reports.claims.listing import claims
     from .reports.data import data, write_data
     from .reports.medals import medal_table
-    from .reports.paper import write_latex, write_markdown
     from .reports.receipts import receipt
     from .reports.reporting import report
     from .reports.rows import rows
@@ -103,9 +102,8 @@ offer(
         ".reports.agreement": "compare",
         ".reports.claims.listing": "claims",
         ".reports.medals": "medal_table",
-        ".functions.pages": "write_html write_match_html",
+        ".functions.pages": "write_html write_latex write_markdown write_match_html",
         ".reports.data": "data write_data",
-        ".reports.paper": "write_latex write_markdown",
         ".reports.search": "search",
         ".reports.receipts": "receipt",
         ".reports.rows": "rows",

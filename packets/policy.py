@@ -39,7 +39,10 @@ def words_of(arguments: Iterable[str]) -> list[str]:
 
 
 class Policy:
-    def __init__(self, plan: Plan, include: Iterable[str], withhold: Iterable[str]) -> None:
+    def __init__(
+        self, plan: Plan, include: Iterable[str], withhold: Iterable[str], *, of_packet: bool = False
+    ) -> None:
+        """What a packet holds has been published, so for a page `of_packet` nothing is private by default."""
         self._plan = plan
         self.findings: set[str] = set()  # whatever holds one of these is withheld
         self.deals: dict[int, str] = {}  # withheld, and why
@@ -47,6 +50,8 @@ class Policy:
         self._asked_for = words_of(include)
         if tasks_are_private(plan):
             self._why["tasks"] = BY_DEFAULT
+        if of_packet:
+            self._why.clear()
         if isinstance(plan.record.origin, Rerun):
             self._why["seed"] = "it would open every deal of the original run"
         for word in self._asked_for:

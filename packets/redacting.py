@@ -143,6 +143,12 @@ class Redaction:
             table = cast(dict[str, Any], value)
             if table.keys() == {"$salt", "$value"}:
                 kind = kind_of(file, path, table["$value"], record)
+                if (
+                    kind in ("replies", "reasoning")
+                    and file.startswith("judgments/")
+                    and self._policy.why("rationales")
+                ):
+                    kind = "rationales"  # a judge's reply holds its rationale
                 passes = self._passes({path[-1]: table["$value"]}, kind, derived, f"{place}, {path[-1]}")
                 return table if passes else commitments.withhold(table)
             if commitments.is_withheld(table):  # as in a reader's judgments that were appended

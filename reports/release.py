@@ -2,6 +2,10 @@
 
 from ..replays import Replay
 
+# Two more things to ask `why_kind` about. Both follow from the tasks and matches, and have no setting of their own.
+CASES_KIND = "cases"  # that a certain match had a certain verdict, fault or claim, even without its text
+SUBJECTS_KIND = "subjects"  # the names of an exam's subjects
+
 
 class Release:
     """This one allows everything, which is right for a packet: what it withholds is not there to be shown.

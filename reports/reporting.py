@@ -145,7 +145,7 @@ def _document(results: Results, form: Form, swept: Sequence[str] = ()) -> Docume
     if labels := [run.label for run in results.runs if run.label]:
         title += f" ({some([*swept, *labels])})"
     document = Document(title, list(opening(results, form)), list(chapters(results, form)))
-    if form.release is None:
+    if not form.lists_cases:
         return document
     sources = [Source(run.saved, run.number, form.release(run.saved)) for run in results.runs]
     return with_cases(replace(document, sources=sources), results.report)

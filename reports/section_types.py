@@ -8,7 +8,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 from ..records.saved import SavedRun
 from .document import Block
 from .method import Method
-from .release import Release
+from .release import EVERYTHING, Release
 from .sources import Results, Run
 
 T = TypeVar("T")
@@ -29,8 +29,15 @@ class Form:
     shareable: bool = False
     # What a suggested command calls the run, already quoted for a shell.
     run_name: str = "RUN"
-    # For a page: what it may quote or play of each run. Without it, no case is listed.
-    release: Callable[[SavedRun], Release] | None = None
+    # What it may quote of each run. Only a document that is sent on has a reason to leave anything out.
+    release: Callable[[SavedRun], Release] = lambda run: EVERYTHING
+    # Whether its counts open their cases, and it plays matches, as only a page can.
+    lists_cases: bool = False
+
+    def quoted(self, run: SavedRun, kind: str, text: str, place: str) -> str:
+        """A text of that kind from outside the matches, or else why it is left out."""
+        why = self.release(run).why_text(kind, text, place)
+        return f"(withheld: {why})" if why else text
 
 
 class PacketTable(NamedTuple):

@@ -13,6 +13,7 @@ from ..output import AsJson, Commands, say_json, shell, warn
 from ..review import Accept, Include, Pattern, Withhold, findings_shown, review_keywords
 
 if TYPE_CHECKING:
+    from ...functions.pages import Suffix
     from ...reports.across.versus import Versus
     from ...reports.document import Collection
     from ...reports.section_types import Form
@@ -27,44 +28,40 @@ class _Files:
     html: Path | None
     markdown: Path | None
     latex: Path | None
-    review: Mapping[str, Any]  # what is asked of the page's review
+    review: Mapping[str, Any]  # what is asked of the publication review
 
     def named(self) -> list[Path]:
         return [file for file in (self.csv, self.html, self.markdown, self.latex) if file]
+
+    def reviewed(self) -> "dict[Suffix, Path]":
+        files: dict[Suffix, Path | None] = {".html": self.html, ".md": self.markdown, ".tex": self.latex}
+        return {suffix: file for suffix, file in files.items() if file}
 
     def check(self) -> None:
         """Before anything is computed or written, so that one bad path leaves no other file behind."""
         from ...engine import InputError
         from ...replays.disk import check_replaceable
-        from ...reports.paper import LATEX, MARKDOWN
 
         if len({os.path.realpath(file) for file in self.named()}) < len(self.named()):
             raise InputError("two of --csv, --html, --markdown and --latex name one file. Give each its own.")
-        if self.review and self.html is None:
-            raise InputError("--include, --withhold, --accept and --pattern review a page. Add --html FILE.")
-        for file, suffix in (
-            (self.csv, ".csv"),
-            (self.html, ".html"),
-            (self.markdown, MARKDOWN.suffix),
-            (self.latex, LATEX.suffix),
-        ):
+        if self.review and not self.reviewed():
+            raise InputError(
+                "--include, --withhold, --accept and --pattern go with --html, --markdown or --latex."
+            )
+        for suffix, file in (*self.reviewed().items(), (".csv", self.csv)):
             if file:
                 check_replaceable(file, suffix)
 
     def write(self, rows: Sequence[Mapping[str, Any]], document: "Callable[[Form], Collection]") -> None:
-        from ...functions.pages import write_report_page
-        from ...packets.pages import PageReview
-        from ...reports.paper import LATEX, MARKDOWN, PAPER
         from ...reports.spreadsheet import write_csv
 
-        # The page comes first, so that nothing is written while its review has a finding.
-        if self.html:
-            write_report_page(document, self.html, PageReview(**self.review))
+        # These come first, so that nothing is written while their review has a finding.
+        if self.reviewed():
+            from ...functions.pages import write_reports
+
+            write_reports(document, self.reviewed(), **self.review)
         if self.csv:
             write_csv(self.csv, rows)
-        for file, markup in ((self.markdown, MARKDOWN), (self.latex, LATEX)):
-            if file:
-                markup.write(document(PAPER), file)
 
 
 def report(
@@ -125,14 +122,14 @@ def report(
         raise InputError("--versus compares outcomes, and never a judge's opinions. Leave out --judge.")
     files.check()
     paired = compare_two(runs, *versus) if versus else None
-    with findings_shown(as_json) if html else nullcontext():
+    with findings_shown(as_json) if files.reviewed() else nullcontext():
         if len(runs) > 1:
             warnings = _report_several(runs, paired, files, as_json)
         else:
             warnings = _report_one(runs[0], Options(judge, scorecard, scorecard_file), paired, files, as_json)
     for warning in warnings:
         print_warning(warning)
-    for file in filter(None, (html, markdown, latex)):
+    for file in files.reviewed().values():
         warn(f"Wrote {file}")
 
 

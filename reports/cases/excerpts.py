@@ -1,14 +1,15 @@
 """What a case quotes of a run. Every quotation passes here, so that the release is always asked first."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, cast
 
 from ...engine import Event
 from ...games.words import event_words
-from ...records.saved import saved_matches
-from ...replays import Replay
+from ...records.saved import reading, saved_matches
+from ...replays import Damage, Replay
 from ...replays.commitments import WITHHELD
 from ..across.play import installed
 from ..document import Block, Paragraph, Place, Quote, Source, Span
@@ -24,6 +25,15 @@ def cut(text: str, most: int = 1500) -> Quote:
 
 def withheld(what: str, why: str) -> Paragraph:
     return Paragraph(f"{what} is withheld: {why}.", "note")
+
+
+@contextmanager
+def well_formed(replay: Replay) -> Generator[None]:
+    """A report re-executes nothing, so a stranger's event may have any shape under a familiar kind."""
+    try:
+        yield
+    except (LookupError, TypeError, ValueError, AttributeError):
+        raise Damage("corrupt", "one of its events is not as the rules tell it", replay) from None
 
 
 class Excerpts:
@@ -90,7 +100,9 @@ class Excerpts:
             if match not in events or index >= len(events[match][1]):
                 yield Paragraph(f"It cites {cite[:40]}, which is no event of what it judged.", "note")
             elif number < _QUOTED:
-                yield from self.event(events[match][0], index, events[match][1][index], "Cites ")
+                with reading(self.saved.path), well_formed(events[match][0]):
+                    quoted = list(self.event(events[match][0], index, events[match][1][index], "Cites "))
+                yield from quoted
             else:
                 further += [", ", self.address(match, index)]
         if further:

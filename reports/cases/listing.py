@@ -9,10 +9,11 @@ from dataclasses import replace
 from ..assessments import ISSUES
 from ..document import Block, CaseList, Chapter, Document, Paragraph, Topic, opened_by
 from ..figures import issues_tallied
+from ..release import CASES_KIND
 from ..results import Report
 from ..validity.repeats import Repeats
 from .catalogue import Catalogue, where_the_rest_are
-from .excerpts import Excerpts
+from .excerpts import Excerpts, withheld
 from .play import add_play
 from .topics import KINDS, title_of
 from .verdicts import add_verdicts
@@ -28,17 +29,19 @@ def with_cases(document: Document, report: Report) -> Document:
         return document
     topics = sorted(named, key=lambda topic: list(KINDS).index(topic.kind))
     most = max(1, min(MOST_IN_A_LIST, MOST_IN_ALL // len(topics)))
+    refusals = (source.release.why_kind(CASES_KIND) for source in document.sources)
+    refusal = next(filter(None, refusals), None)
     runs = {source.number: Excerpts(source) for source in document.sources}
     catalogues = {
         run: _catalogue(
             [topic for topic in topics if topic.run == run],
             [runs[run]] if run else list(runs.values()),
-            most,
+            0 if refusal else most,
             report.chosen_judge,
         )
         for run in dict.fromkeys(topic.run for topic in topics)
     }
-    lists = [_list(topic, catalogues[topic.run], report) for topic in topics]
+    lists = [_list(topic, catalogues[topic.run], report, refusal) for topic in topics]
     note = Paragraph("Each underlined count above opens one of these lists.", "note")
     chapter = Chapter("evidence", "Cases behind the counts", [note, *lists])
     return replace(document, chapters=[*document.chapters, chapter])
@@ -51,9 +54,12 @@ def _catalogue(topics: list[Topic], runs: Sequence[Excerpts], most: int, judge: 
     return catalogue
 
 
-def _list(topic: Topic, catalogue: Catalogue, report: Report) -> CaseList:
+def _list(topic: Topic, catalogue: Catalogue, report: Report, refusal: str | None) -> CaseList:
     cases, total, others = catalogue.kept[topic], catalogue.totals[topic], _without_cases(topic, report)
-    blocks = [*_on_others(others), *where_the_rest_are(topic, cases, total), *cases]
+    listed = (
+        [withheld("Every case", refusal)] if refusal else [*where_the_rest_are(topic, cases, total), *cases]
+    )
+    blocks = [*_on_others(others), *listed]
     return CaseList(topic, title_of(topic), total + sum(others.values()), blocks)
 
 

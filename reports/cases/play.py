@@ -14,7 +14,7 @@ from ..figures import spaced
 from ..questions import variant_of
 from ..validity.repeats import Repeats
 from .catalogue import Catalogue
-from .excerpts import Excerpts
+from .excerpts import Excerpts, well_formed
 from .topics import OF_CLAIMS, OF_PLAY
 
 _END = 600  # characters at the end of a reply, which is where its answer should have been
@@ -27,7 +27,8 @@ def add_play(catalogue: Catalogue, runs: Sequence[Excerpts], repeats: Repeats) -
         with reading(excerpts.saved.path):
             for replay in excerpts.saved.matches():
                 if not repeats.is_repeat(number, replay.header.match):
-                    _add_match(catalogue, excerpts, replay)
+                    with well_formed(replay):
+                        _add_match(catalogue, excerpts, replay)
             if catalogue.wants(["failed_tries"]):
                 _add_outages(catalogue, excerpts)
 

@@ -64,7 +64,7 @@ def _blocks(found: Claims, run: Run, form: Form) -> Iterator[Block]:
 
 
 def _example(row: ClaimRow, run: Run, form: Form) -> Words:
-    if form.release and (
+    if form.shareable and (
         why := form.release(run.saved).why_match(next(saved_matches(run.saved.path, row.match)))
     ):
         return f"Match {row.match} is withheld: {why}."

@@ -8,7 +8,7 @@ from ...engine.wording import count, some
 from ...records.saved import SavedRun, reading
 from ..agreement.results import Case, Comparison, Said
 from ..cases.catalogue import where_the_rest_are
-from ..cases.excerpts import Excerpts
+from ..cases.excerpts import Excerpts, withheld
 from ..cases.judged import NO_RATIONALE, UNSETTLED, JudgedItem
 from ..cases.topics import command_for, title_of
 from ..document import (
@@ -24,7 +24,7 @@ from ..document import (
     Topic,
     with_code,
 )
-from ..release import EVERYTHING
+from ..release import CASES_KIND
 from ..section_types import Detail, Form, RunSection
 from ..sources import Run
 
@@ -95,12 +95,15 @@ def _blocks(found: Comparison, run: Run, form: Form) -> Iterator[Block]:
     yield Paragraph(
         ("Judges disagree on ", Span(count(total, "pair of seats", "pairs of seats"), opens=topic), ".")
     )
-    if form.shareable and form.release is None:
+    if why := form.release(run.saved).why_kind(CASES_KIND):
+        yield withheld("Every case", why)
+        return
+    if form.shareable and not form.lists_cases:
         yield Paragraph(with_code("`report --html` quotes them, and this command lists them all:"))
         yield Command(command_for(topic, total))
         return
     chosen = _spread(disputed)
-    excerpts = Excerpts(Source(run.saved, run.number, form.release(run.saved) if form.release else EVERYTHING))
+    excerpts = Excerpts(Source(run.saved, run.number, form.release(run.saved)))
     rationales = _rationales(run.saved, chosen)
     cases = [Example(list(_case(excerpts, case, rationales))) for case in chosen]
     blocks = [*where_the_rest_are(topic, cases, total), *cases[:_UNFOLDED]]

@@ -1,7 +1,8 @@
 """The sections about what a run took, and about what a report cannot tell."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from ...engine.wording import UNKNOWN, count, some
 from ...providers.answering_model import model_name
@@ -35,9 +36,11 @@ _LEFT_OUT = (
     "its place."
 )
 
+_Quoted = Callable[[str, str, str], str]  # `Form.quoted`, for one run
+
 
 def _receipts(receipt: Receipt, run: Run, form: Form) -> Iterator[Block]:
-    yield Facts(list(_facts(receipt)))
+    yield Facts(list(_facts(receipt, partial(form.quoted, run.saved))))
     if models := [agent for agent in receipt.agents if agent.kind == "model"]:
         columns = figure_columns("Calls", "Tokens in", "Out", "Of those, reasoning", "Cost")
         notes = ["Every attempt counts. A + marks a total that leaves out unknown calls."]
@@ -49,7 +52,7 @@ def _receipts(receipt: Receipt, run: Run, form: Form) -> Iterator[Block]:
         )
 
 
-def _facts(receipt: Receipt) -> Iterator[tuple[str, Words]]:
+def _facts(receipt: Receipt, quoted: _Quoted) -> Iterator[tuple[str, Words]]:
     status = receipt.status
     if receipt.unfinished_attempts:
         status += f"; attempts left unfinished: {tallied(Counter(receipt.unfinished_attempts))}"
@@ -64,11 +67,12 @@ def _facts(receipt: Receipt) -> Iterator[tuple[str, Words]]:
         yield "Limits amended", f"{each['time']}: {settings(each['limits'])}"
     times = [f"{_TIMES.get(key, key)} {_seconds(seconds)}" for key, seconds in receipt.time.items()]
     yield "Time, summed over calls", ", ".join(times)
-    yield "Operators' notes", tallied(Counter(note["kind"] for note in receipt.interventions or [])) or "none"
+    notes = (quoted("notes", note["kind"], "an operator's note") for note in receipt.interventions or [])
+    yield "Operators' notes", tallied(Counter(notes)) or "none"
     others: dict[str, list[str]] = {}
     for agent in receipt.agents:
         if agent.kind != "model":
-            others.setdefault(agent.kind, []).append(_named(agent))
+            others.setdefault(agent.kind, []).append(_named(agent, quoted))
     for kind, names in others.items():
         yield _KINDS.get(kind, kind.capitalize()), some(names, 100)
 
@@ -77,10 +81,13 @@ def _seconds(seconds: float | None) -> str:
     return UNKNOWN if seconds is None else f"{seconds:.1f} s"
 
 
-def _named(agent: AgentReceipt) -> str:
+def _named(agent: AgentReceipt, quoted: _Quoted) -> str:
     # A command line is made of paths, and may hold a key, so a program goes by its name alone.
     if agent.kind in ("bot", "python") and agent.asked != agent.name:
-        return f"{agent.name} ({agent.asked})"
+        asked = (
+            agent.asked if agent.kind == "bot" else quoted("programs", agent.asked, f"the agent {agent.name}")
+        )
+        return f"{agent.name} ({asked})"
     return agent.name
 
 

@@ -13,6 +13,7 @@ from ..document import (
     Chart,
     Column,
     Group,
+    Paragraph,
     Span,
     TableBlock,
     Topic,
@@ -22,6 +23,7 @@ from ..document import (
 )
 from ..exam_results import AgentExam, Calibration, Exam, Subject
 from ..figures import ABSENT, count_cell
+from ..release import SUBJECTS_KIND
 from ..results import Report
 from ..section_types import Detail, Form, StandingsSection
 from ..sources import Results
@@ -41,6 +43,11 @@ def _agents(report: Report) -> dict[str, AgentExam]:
 def _subjects(results: Results, form: Form) -> Iterator[Block]:
     exam = results.report.exam
     if exam is None or exam.subjects is None or len(exam.subjects) < 2:
+        return
+    if why := next(
+        filter(None, (form.release(run.saved).why_kind(SUBJECTS_KIND) for run in results.runs)), None
+    ):
+        yield Paragraph(f"The subjects are withheld: {why}.", "note")
         return
     agents = _agents(results.report)
     names = list(agents)

@@ -91,7 +91,7 @@ def _history_blocks(found: History, run: Run, form: Form) -> Iterator[Block]:
             yield Paragraph(
                 f"Stage {number} was closed after {count(closed.deals, 'deal')}, which called off "
                 f"{count(closed.called_off, 'match', 'matches')}.{aside if closed.set_aside else ''} "
-                f"The reason: {closed.reason}"
+                f"The reason: {form.quoted(saved, 'notes', str(closed.reason), 'the reason for closing')}"
             )
     if saved.plan.spec.stopping is None:
         yield Paragraph(

@@ -5,9 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from ...engine.wording import some
-from ...records import task_options
-from ...records.origins import Import
-from ...records.plan import Plan
 from ...records.saved import SavedRun
 from ..document import Block, Caution, Details, Heading, Paragraph
 from ..method import Method
@@ -26,13 +23,8 @@ def _compute(run: Run) -> list[NoveltyReport] | None:
     return novelty_reports(run.saved, run.options.judge) or None
 
 
-def _has_public_prompts(plan: Plan) -> bool:
-    built_in = (plan.spec.task_options or {}).get("tasks") == task_options.NOVELTY
-    return built_in or isinstance(plan.record.origin, Import)
-
-
 def _blocks(reports: list[NoveltyReport], run: Run, form: Form) -> Iterator[Block]:
-    with_text = not form.shareable or _has_public_prompts(run.saved.plan)
+    with_text = form.release(run.saved).why_kind("tasks") is None
     for report in reports:
         yield Heading(f"By the judge {report.judge}")
         yield from map(Caution, report.warnings)

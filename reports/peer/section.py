@@ -20,6 +20,7 @@ from ..document import (
     Quote,
     Span,
     Words,
+    text_of,
 )
 from ..method import Method
 from ..section_types import Detail, Form, PacketTable, RunSection
@@ -51,21 +52,28 @@ def _blocks(reviews: list[PeerReview], run: Run, form: Form) -> Iterator[Block]:
             yield from _chart(review)
             yield from tables.details(review)
             yield Heading("Each reviewer's criteria, in its own words")
-            yield from (Example(list(_criteria(reviewer))) for reviewer in review.reviewers)
+            yield from (Example(list(_criteria(reviewer, run, form))) for reviewer in review.reviewers)
     if form.detail is Detail.BRIEF:
         yield Paragraph("For the reviewers' criteria and biases:")
         yield Command(f"darkforest report {form.run_name}")
 
 
-def _criteria(reviewer: Reviewer) -> Iterator[Block]:
+def _criteria(reviewer: Reviewer, run: Run, form: Form) -> Iterator[Block]:
     def entry(criterion: Criterion) -> Words:
         name = Span(criterion.name, "strong")
         return (name, f": {criterion.description}") if criterion.description else name
 
     role = Span(" (outside)" if reviewer.outside else "", "faint")
     yield Heading((f"Criteria of {reviewer.name}", role), 2)
-    if reviewer.criteria:
-        yield Bullets([entry(each) for each in reviewer.criteria])
+    entries = [entry(each) for each in reviewer.criteria]
+    said = "\n".join([*map(text_of, entries), reviewer.rationale or ""]).strip()
+    if said and (
+        why := form.release(run.saved).why_text("rubrics", said, f"the criteria of {reviewer.name}")
+    ):
+        yield Paragraph(f"They are withheld: {why}.", "note")
+        return
+    if entries:
+        yield Bullets(entries)
     if reviewer.rationale:
         yield Quote(f"Why: {reviewer.rationale}")
     if reviewer.criteria_status in _NO_CRITERIA:

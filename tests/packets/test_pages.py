@@ -1,17 +1,24 @@
 """A page made from a run goes through a packet's review, and one made from a packet shows nothing withheld."""
 
+import html
 import json
+import re
+import shutil
+from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
 import darkforest
+from darkforest.engine.packing import pack
 from support.judging import answers_run, model_judge, prefers, verdict
-from support.runs import cli, model_spec
+from support.runs import cli, forge_match, model_spec
 from support.server import Server, completion
 
 KEY = "sk-ant-api03-" + "Ab3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL" * 2
 THOUGHT, REASON = "PRIVATETHOUGHT", "JUDGESREASON"
 PAGES = {"match": ("show", "--match", 0), "report": ("report",)}
+STORED = Path(__file__).parents[1] / "golden" / "stored"
 pytestmark = pytest.mark.slow
 
 
@@ -98,3 +105,72 @@ def test_private_questions_stay_out_of_a_page_until_they_are_included(tmp_path):
 
 def test_the_reviews_flags_need_a_page(run):
     assert cli("report", run, "--include", "reasoning").code == cli("show", run, "--accept", "abc").code == 2
+
+
+def sealed_texts(value, is_sealed=False):
+    if isinstance(value, dict):
+        for key, part in value.items():
+            yield from sealed_texts(part, is_sealed or key == "$value")
+    elif isinstance(value, list):
+        for part in value:
+            yield from sealed_texts(part, is_sealed)
+    elif is_sealed and isinstance(value, str) and len(value) > 11:
+        yield value
+
+
+@pytest.mark.parametrize("name", ["imported", "peers", "grown", "judged-2"])
+def test_no_file_holds_a_text_that_the_same_runs_packet_withholds(tmp_path, name):
+    run = shutil.copytree(STORED / name / "run", tmp_path / "run")
+    kinds = "instructions,programs,settings,rubrics,prompts,rationales,notes,challenges,disclosure"
+    darkforest.export(run, tmp_path / "packet.zip", withhold=[kinds])
+    with ZipFile(tmp_path / "packet.zip") as packet:
+        published = b"".join(map(packet.read, packet.namelist())).decode(errors="replace")
+    files = ["--html", tmp_path / "a.html", "--markdown", tmp_path / "a.md"]
+    assert cli("report", run, *files, "--withhold", kinds).code == 0
+    shown = html.unescape("".join(file.read_text(encoding="utf-8") for file in files[1::2]))
+    records = [json.loads(file.read_bytes()) for file in run.rglob("*.json")]
+    records += [json.loads(line) for file in run.rglob("*.jsonl") for line in file.read_bytes().splitlines()]
+    private = {
+        text for text in sealed_texts(records) if text not in published and json.dumps(text) not in published
+    }
+    assert private and [text for text in private if text in shown] == []
+
+
+def test_a_holdouts_files_have_counts_and_no_case_event_or_match(tmp_path):
+    held, run = tmp_path / "held.json", tmp_path / "run"
+    darkforest.create_holdout(held, name="h", creation="Drawn.", evaluation="Once.")
+    agents = [{"bot": "liar"}, {"bot": "credulous"}]
+    darkforest.run({"game": "werewolf", "deals": 1, "holdout": str(held), "agents": agents}, run)
+    assert cli("report", run, "--html", tmp_path / "a.html", "--markdown", tmp_path / "a.md").code == 0
+    text = (tmp_path / "a.html").read_text(encoding="utf-8") + (tmp_path / "a.md").read_text(encoding="utf-8")
+    assert "Every case is withheld" in text and not re.search(r"claim by (liar|credulous)|\bm\d+e\d+\b", text)
+    inside = min((run / "replays").iterdir())
+    assert cli("show", inside, "--match", 0, "--html", tmp_path / "b.html").code == 2
+
+
+def test_a_readers_own_judge_is_scanned_and_a_flag_takes_nothing_else_from_a_packet(run, tmp_path):
+    packet = tmp_path / "packet.zip"
+    darkforest.export(run, packet, include=["reasoning"])
+    done, text = page("match", packet, tmp_path / "a.html", "--withhold", "voters,deadbeef")
+    assert THOUGHT in text and "No outgoing text has the finding deadbeef" in done.err
+    with Server(lambda request: verdict(request, 5, rationale=KEY)) as server:
+        darkforest.judge(packet, model_judge(server.url, name="own", rubric="strategy", mode="score"))
+    assert page("match", packet, tmp_path / "b.html")[0].code == 1
+
+
+def test_a_forged_event_is_called_corrupt_and_gives_no_traceback(run, tmp_path):
+    def change(replay):
+        place = next(n for n, event in enumerate(replay.events()) if event.kind == "rejected")
+        replay.frames[place] = pack(("rejected", "all", {}))
+
+    forged = shutil.copytree(run, tmp_path / "run", ignore=shutil.ignore_patterns("judgments"))
+    forge_match(forged, next(row["match"] for row in darkforest.match_rows(run) if row["violations"]), change)
+    done, text = page("report", forged, tmp_path / "a.html")
+    assert (done.code, text) == (2, None) and "corrupt" in done.err
+
+
+def test_withheld_rationales_do_not_leave_in_the_judges_replies(run, tmp_path):
+    darkforest.export(run, tmp_path / "packet.zip", include=["replies", "reasoning"], withhold=["rationales"])
+    with ZipFile(tmp_path / "packet.zip") as packet:
+        published = b"".join(map(packet.read, packet.namelist())).decode(errors="replace")
+    assert THOUGHT in published and REASON not in published

@@ -10,7 +10,7 @@ from darkforest.reports.cases.catalogue import Catalogue
 from darkforest.reports.document import CaseList, Topic, in_sequence, opened_by, text_of
 from darkforest.reports.page import matches
 from darkforest.reports.page.rendering import render
-from darkforest.reports.release import EVERYTHING, Release
+from darkforest.reports.release import Release
 from darkforest.reports.reporting import of_run, results_of
 from darkforest.reports.section_types import Detail, Form
 from darkforest.tournaments import run
@@ -21,7 +21,7 @@ from support.runs import cli, model_spec
 from support.server import Server, error
 from support.shared import shared
 
-FORM = Form(Detail.FULL, shareable=True, release=lambda run: EVERYTHING)
+FORM = Form(Detail.FULL, shareable=True, lists_cases=True)
 slow = pytest.mark.slow
 
 
@@ -71,9 +71,9 @@ def test_each_count_has_a_list_of_as_many_cases(faulty):
 
 
 @slow
-def test_without_a_release_no_case_is_computed(faulty, monkeypatch):
+def test_for_a_paper_no_case_is_computed(faulty, monkeypatch):
     monkeypatch.setattr(listing.Excerpts, "__init__", None)
-    (document,) = of_run(results_of(faulty), Form(Detail.FULL)).documents
+    (document,) = of_run(results_of(faulty), Form(Detail.FULL, shareable=True)).documents
     assert (lists_of(document), document.sources) == ({}, ())
     assert "Judges disagree on 18 pairs of seats." in [
         text_of(getattr(block, "text", ""))

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 import darkforest
+from darkforest import write_latex, write_markdown
 from darkforest.reports.document import (
     Bullets,
     Caution,
@@ -26,7 +27,6 @@ from darkforest.reports.document import (
     label_column,
     prose_column,
 )
-from darkforest.reports.paper import write_latex, write_markdown
 from darkforest.reports.paper.latex import latex
 from darkforest.reports.paper.markdown import markdown
 from darkforest.reports.paper.outline import on_one_line

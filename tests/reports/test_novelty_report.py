@@ -165,7 +165,10 @@ def test_other_judges_have_no_such_part_and_a_false_one_is_refused(tmp_path):
 @pytest.mark.slow
 def test_the_page_keeps_names_and_prompts_as_text(tmp_path):
     rows = [("<img src=x> rain?", model, f"Some rain falls on {model[0]}.") for model in (NAME, *"bcd")]
-    assert cli("report", judged(imported(tmp_path, rows)), "--html", tmp_path / "r.html").code == 0
+    run = judged(imported(tmp_path, rows))
+    assert cli("report", run, "--html", tmp_path / "r.html").code == 0
+    assert "rain?" not in Page(tmp_path / "r.html").text["novelty"]
+    assert cli("report", run, "--html", tmp_path / "r.html", "--include", "tasks").code == 0
     page = Page(tmp_path / "r.html")
     assert NAME in page.text["novelty"] and "<img src=x> rain?" in page.text["novelty"]
     assert not {"script", "img"} & {tag for tag, _ in page.tags}
