@@ -12,11 +12,12 @@ from typing import Any, TypeVar, cast
 
 from ..engine import Actions, Answer, Text
 from ..engine.orders import Illegal, Legal
-from ..providers.extract import MARK, last_object
+from ..providers.extract import last_object
 from ..providers.messages import Reply
 from ..providers.reading.finding import Found, find_object
 from ..providers.reading.fitting import Schema, fitted, forms_of, object_forms, tags_of
 from ..providers.reading.spelling import Ambiguous, folded, is_same, with_keys
+from ..providers.reading.thinking import without_thinking
 
 READER_VERSION = 2  # of a new run
 
@@ -28,28 +29,13 @@ def read_answer(reply: Reply, legal: Legal, version: int, whole: bool = False) -
     """The order in a reply, or the failure that the reply amounts to. With `whole`, its text is the order."""
     if whole and isinstance(legal, Text) and legal.move:
         # Such an order is played and shown to rivals as it stands. An exam keeps the thinking, for its grader.
-        reply = replace(reply, text=_without_thinking(reply.text))
+        reply = replace(reply, text=without_thinking(reply.text))
         if reply.failure and not re.search(legal.move, reply.text):
             return Answer(failure=reply.failure)
     if version == 1 or whole or reply.failure not in (None, "truncated"):
         return answer_from(reply, whole)
     answer = _fair_answer(reply, legal)
     return Answer(failure=reply.failure or "malformed") if answer is None else answer
-
-
-def _without_thinking(text: str) -> str:
-    """A block left open runs to the end, and one that was never opened began in the chat template."""
-    kept: list[str] = []
-    start: int | None = 0  # None within a block
-    for mark in MARK.finditer(text):
-        if mark.lastgroup == "close":
-            kept, start = kept if start is None else [], mark.end()
-        elif mark.lastgroup == "open" and start is not None:
-            kept.append(text[start : mark.start()])
-            start = None
-    if start == 0:
-        return text
-    return "".join(kept if start is None else [*kept, text[start:]]).strip()
 
 
 def answer_from(reply: Reply, whole: bool = False) -> Answer:

@@ -1,5 +1,6 @@
 """What is judged: one seat of a match, or two seats that faced the same deal; and the question put."""
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,13 @@ from ..games.kinds import Question, kind_of_game
 from ..replays import Replay
 
 Mode = Literal["score", "pair"]
+_CITE = re.compile(r"m([0-9]{1,18})e([0-9]{1,18})")
+
+
+def cited_event(cite: str) -> tuple[int, int] | None:
+    """The match and the event in an id that `Subject.cite` gave. None for any other text."""
+    parts = _CITE.fullmatch(cite)
+    return (int(parts[1]), int(parts[2])) if parts else None
 
 
 class _Decoded:

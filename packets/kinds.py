@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from ..providers.reading.thinking import thinking_in
 from ..providers.spend import completion_in
 
 
@@ -49,6 +50,11 @@ _BY_FIELD = {field: name for name, kind in KINDS.items() for field in kind.field
 _THINKING = re.compile(r"[<\[]/?(?:\w{1,20}:)?(?:think|thinking|thought|reasoning)[>\]]", re.IGNORECASE)
 
 
+def _may_think(text: str) -> bool:
+    """All that is shown as reasoning, and to be safe any other text with such a tag."""
+    return bool(_THINKING.search(text) or thinking_in(text))
+
+
 def kind_of(file: str, path: tuple[str | int, ...], value: Any, record: Mapping[str, Any]) -> str:
     """`path` leads to the sealed value within `record`, which is a line of `file` or the whole of it."""
     field, folder = str(path[-1]), file.partition("/")[0]
@@ -68,13 +74,13 @@ def kind_of(file: str, path: tuple[str | int, ...], value: Any, record: Mapping[
         if record.get("failure") == "outage" or "error" in record or not 200 <= (record["status"] or 0) < 300:
             return "errors"
         said = completion_in(record.get("api", ""), value)
-        return "reasoning" if said and (said.reasoning or _THINKING.search(said.text or "")) else "replies"
+        return "reasoning" if said and (said.reasoning or _may_think(said.text or "")) else "replies"
     if field == "panel" and re.search(
         '"(base_url|api_key_env|headers|headers_env)": ["{]', json.dumps(value)
     ):
         return "endpoints"  # a planned panel is sealed whole, with its members' addresses
     if field == "instructions" and folder == "judgments":
         return "rubrics"  # a person's
-    if field == "raw" and _THINKING.search(str(value)):
+    if field == "raw" and _may_think(str(value)):
         return "reasoning"
     return _BY_FIELD.get(field, "settings" if file.endswith("/judge.json") else "other")

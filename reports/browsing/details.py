@@ -8,6 +8,7 @@ from ...engine.wording import UNKNOWN
 from ...games import quote
 from ...games.words import decision_words
 from ...judges.judgment import JudgeInfo, Judgment
+from ...providers.reading.thinking import reasoning_of
 from ...providers.spend import read_reply
 from ...records.logs import SeatLine
 from ...records.spec import BotAgent, ModelAgent
@@ -112,7 +113,7 @@ def _add_calls(detail: Detail, records: list[SeatLine], digest: str | None) -> N
     reply = read_reply(used)
     if isinstance(body := used.get("body"), str):
         detail.reply = reply.text or f"No text. The response was:\n{body}"
-        detail.reasoning = reply.reasoning or ABSENT
+        detail.reasoning = reasoning_of(reply.reasoning, reply.text) or ABSENT
     lost = [r["cause"] or r["failure"] or "answered" for r in replies if r is not used]
     lost += ["unanswered"] * (len(sent) - len(replies))
     facts |= call_facts(used["model"], used["latency_s"], reply.usage)

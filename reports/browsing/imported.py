@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...engine.wording import UNKNOWN
 from ...games.episodes import task_is_episode
 from ...providers.messages import Usage
+from ...providers.reading.thinking import reasoning_of
 from ...records.logs import ImportedLine, LogLine, checked
 from ...records.saved import SavedRun
 from ...replays import Replay
@@ -49,15 +50,15 @@ def tries_among(records: Iterable[LogLine], match: int) -> ImportedTries:
     found: dict[tuple[int, int], ImportedTry] = {}
     for record in records:
         if record["type"] == "imported" and "key" in record and (key := record["key"])["match"] == match:
-            reasoning = _text(record, "reasoning")
+            reasoning, raw = _text(record, "reasoning"), _text(record, "raw")
             found[key["decision"], key["try"]] = ImportedTry(
                 key["seat"],
                 record.get("model"),
                 record.get("finish"),
                 Usage.from_record(record["usage"]),
                 record["latency_s"],
-                reasoning,
-                _text(record, "raw") or reasoning,
+                reasoning_of(reasoning, raw),
+                raw or reasoning,
                 _text(record, "prompt"),
             )
     return found

@@ -1,10 +1,10 @@
 """What a run holds about one match beside its replay: its calls and judgments, and whether they fit it."""
 
-import re
 from dataclasses import dataclass, field
 
 from pydantic import ValidationError
 
+from ...judges.items import cited_event
 from ...judges.judgment import JudgeInfo, Judgment
 from ...judges.store import JudgmentSet, sets_in
 from ...records.logs import SeatLine, checked, is_seat_line
@@ -20,7 +20,6 @@ from .imported import NO_TRIES, ImportedTries, tries_among
 from .library import Library
 from .story import Story
 
-_CITE = re.compile(r"m([0-9]{1,18})e([0-9]{1,18})")
 # Stand in for withheld fields while a record's shape is checked.
 _BLANKS: dict[str, object] = {"prompt_hash": "", "view_hash": "", "answer": [None, None]}
 
@@ -93,8 +92,8 @@ def _read_opinions(library: Library, run: SavedRun, story: Story, records: Match
             elif digests - {digest} and story.status == "verified":
                 raise Damage("corrupt", f"{each.info.name} judged a match {match} that is not this one")
         records.opinions.append((each.info, said))
-        cites = (_CITE.fullmatch(cite) for judgment in said for cite in judgment.cites)
-        records.cited.update(int(cite[2]) for cite in cites if cite and int(cite[1]) == match)
+        cites = filter(None, (cited_event(cite) for judgment in said for cite in judgment.cites))
+        records.cited.update(event for its_match, event in cites if its_match == match)
 
 
 def _judgments(library: Library, source: JudgmentSet, match: int) -> list[Judgment]:

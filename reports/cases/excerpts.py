@@ -1,6 +1,5 @@
 """What a case quotes of a run. Every quotation passes here, so that the release is always asked first."""
 
-import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
@@ -8,13 +7,13 @@ from typing import Any, cast
 
 from ...engine import Event
 from ...games.words import event_words
+from ...judges.items import cited_event
 from ...records.saved import reading, saved_matches
 from ...replays import Damage, Replay
 from ...replays.commitments import WITHHELD
 from ..across.play import installed
 from ..document import Block, Paragraph, Place, Quote, Source, Span
 
-_CITE = re.compile(r"m([0-9]{1,18})e([0-9]{1,9})")
 _QUOTED, _LINKED = 4, 24  # of the events that one verdict cites
 _EVENT = 400  # characters
 
@@ -95,8 +94,7 @@ class Excerpts:
         events = {each.header.match: (each, each.events()) for each in replays if cites}
         further: list[str | Span] = []
         for number, cite in enumerate(cites[:_LINKED]):
-            parts = _CITE.fullmatch(cite)
-            match, index = map(int, parts.groups()) if parts else (-1, 0)
+            match, index = cited_event(cite) or (-1, 0)
             if match not in events or index >= len(events[match][1]):
                 yield Paragraph(f"It cites {cite[:40]}, which is no event of what it judged.", "note")
             elif number < _QUOTED:

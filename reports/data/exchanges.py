@@ -8,6 +8,7 @@ from ...agents.chat import Message
 from ...agents.prompt import prompt_for
 from ...games.episodes import task_is_episode
 from ...providers.messages import Prompt
+from ...providers.reading.thinking import reasoning_of
 from ...providers.spend import read_reply
 from ...records.logs import ImportedLine
 from ...records.spec import ImportedAgent, ModelAgent
@@ -83,7 +84,7 @@ def _asked(
         exchange.withheld += ["reply", "reasoning"]
     else:
         reply = read_reply(used)
-        exchange.reply, exchange.reasoning = reply.text or None, reply.reasoning
+        exchange.reply, exchange.reasoning = reply.text or None, reasoning_of(reply.reasoning, reply.text)
     return exchange
 
 
@@ -98,6 +99,6 @@ def _episode(line: ImportedLine) -> Exchange:
         shown,
         "imported" if shown or "prompt" in withheld else None,
         texts.get("reply"),
-        texts.get("reasoning"),
+        reasoning_of(texts.get("reasoning"), texts.get("reply")),
         withheld,
     )

@@ -10,6 +10,7 @@ from typing import Any
 from ...engine import InputError
 from ...judges.judgment import JudgeInfo, Judgment
 from ...judges.store import JudgmentSet
+from ...providers.reading.thinking import reasoning_of
 from ...providers.spend import Spend
 from ...records.saved import SavedRun
 from ...replays import Damage
@@ -192,4 +193,6 @@ def _verdict(judgment: Judgment) -> Row:
             f"{prefix}seat": subject.seat,
             f"{prefix}agent": subject.agent,
         }
-    return row | {name: getattr(judgment, name) for name in _TEXTS if name not in judgment.withheld}
+    texts = {name: getattr(judgment, name) for name in _TEXTS}
+    texts["reasoning"] = reasoning_of(judgment.reasoning, judgment.raw)
+    return row | {name: text for name, text in texts.items() if name not in judgment.withheld}

@@ -4,6 +4,7 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from ...engine import InputError
+from ...engine.wording import some
 from ..browsing.library import Library
 from ..release import EVERYTHING, Release
 from .embedding import MATCH_LIMIT, LeftOut, asset, embed_with_data, player, policy_hash
@@ -16,10 +17,9 @@ def render_match(library: Library, match: int, release: Release = EVERYTHING) ->
     """Raises InputError if the match is not there, is withheld, or is too large."""
     found = embed_with_data(library, match, release, "", MATCH_LIMIT)
     if isinstance(found, LeftOut):
-        remedy = "" if found.too_large else ", or change what is withheld, as with --include tasks"
         raise InputError(
             f"{library.path}: match {match} cannot go into a page: {found.reason}. "
-            f"Leave out --html to read it as text{remedy}."
+            + _remedy(library, match, release, found)
         )
     embedded, data = found
     entries, all_steps = data["texts"], data["views"][0]["steps"]
@@ -48,4 +48,20 @@ def render_match(library: Library, match: int, release: Release = EVERYTHING) ->
         player=player(),
         style=Markup(style),
         policy=Markup(policy),
+    )
+
+
+def _remedy(library: Library, match: int, release: Release, left_out: LeftOut) -> str:
+    remedy = "Leave out --html to read it as text"
+    if left_out.too_large or library.run is None:
+        return f"{remedy}."
+    if why := release.why_kind("matches"):
+        return f"{remedy}, or give --include tasks." if "tasks" in why else f"{remedy}."
+    schedule = library.run.plan.schedule
+    deal = schedule.deal(match)
+    remedy += ", or change --withhold."
+    if len(matches := schedule.matches_in(deal)) == 1:
+        return remedy
+    return (
+        f"Matches {some([*map(str, matches)], 10)} share deal {deal}, and a deal is withheld whole. {remedy}"
     )

@@ -1,11 +1,11 @@
 """What a page shows beside a replay's events: decisions and verdicts, each text as the release allows it."""
 
-import re
 import zlib
 from dataclasses import replace
 from typing import NamedTuple, TypedDict
 
 from ...engine.inert import inert
+from ...judges.items import cited_event
 from ...judges.judgment import Judgment
 from ...providers.answering_model import model_name
 from ...records.spec import BotAgent, ModelAgent
@@ -25,8 +25,6 @@ from ..browsing.orders import order_words, speech_words
 from ..browsing.story import Story
 from ..release import Release
 from .texts import Texts
-
-_CITE = re.compile(r"m[0-9]{1,18}e[0-9]{1,18}")
 
 
 class Passage(NamedTuple):
@@ -56,6 +54,17 @@ class Judge(TypedDict):
     name: str
     about: str
     verdicts: list[Verdict]
+
+
+def _speech(order: object) -> str:
+    """As it was written, since it has a box of its own. Only a rejected order's may be no text, and is quoted."""
+    match order:
+        case {"say": str(say), "to": int(to)}:
+            return f"To seat {to}: {say}"
+        case {"say": str(say)}:
+            return say
+        case _:
+            return speech_words(order).strip()
 
 
 class Released:
@@ -109,7 +118,7 @@ class Released:
             facts["Model"] = self.public(model_name(facts["Model"]))  # a local server names a file's path
         shown = {
             REJECTED: facts.pop(REJECTED, None),
-            "Speech": speech_words(data.get("order")).strip(),
+            "Speech": _speech(data.get("order")),
             "Note": data.get("note"),
         }
         return Decision(
@@ -168,5 +177,5 @@ class Released:
             rationale=self._passage("Rationale", rationale, self._why("rationales", rationale))
             if rationale
             else None,
-            cites=[cite for cite in judgment.cites if _CITE.fullmatch(cite)],
+            cites=[cite for cite in judgment.cites if cited_event(cite)],
         )

@@ -12,8 +12,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from ...judges.items import cited_event
 from ...judges.judgment import Judgment
 from ...judges.store import JudgmentSet
+from ...providers.reading.thinking import reasoning_of, thinking_in
 from ...providers.spend import read_reply
 from ...records.logs import SeatKey, checked_line
 from ...records.saved import SavedRun
@@ -75,19 +77,21 @@ class Logs:
         line = checked_line(record)
         if line["type"] == "reply" and line["failure"] != "outage":
             reply = read_reply(line)
-            return self._in_reply(line["key"], reply.reasoning or "", reply.text, repeats_reasoning=False)
+            reasoning = reasoning_of(reply.reasoning, reply.text) or ""
+            return self._in_reply(line["key"], reasoning, reply.text, thinking_in(reply.text))
         if line["type"] == "imported" and "key" in line:
-            reasoning, raw = (_text(line.get(field)) for field in ("reasoning", "raw"))
-            return self._in_reply(line["key"], reasoning, raw, repeats_reasoning=True)
+            beside, raw = (_text(line.get(field)) for field in ("reasoning", "raw"))
+            reasoning = reasoning_of(beside, raw) or ""
+            return self._in_reply(line["key"], reasoning, raw, reasoning)
         return []
 
-    def _in_reply(self, key: SeatKey, reasoning: str, reply: str, *, repeats_reasoning: bool) -> list[Hit]:
-        """A reply holds its order, so it is a hit only if it has the phrase more often than that order."""
+    def _in_reply(self, key: SeatKey, reasoning: str, reply: str, repeated: str) -> list[Hit]:
+        """A reply holds its order and the `repeated` reasoning, so it is a hit only for what it has beyond them."""
         count = self._wanted.phrase.count
         in_reasoning, in_reply = count(reasoning, is_raw=True), count(reply, is_raw=True)
         if not (in_reasoning or in_reply) or self._wanted.agent not in (None, key["agent"]):
             return []
-        in_reply -= in_reasoning if repeats_reasoning else 0
+        in_reply -= count(repeated, is_raw=True)
         match, seat = key["match"], key["seat"]
         texts = self._texts(match)
         event = texts.event_of(seat, key["decision"], key["try"]) if texts else None
@@ -113,10 +117,10 @@ class Logs:
         if text is None or judgment.probe is not None:  # a probe's item was altered, and is in no match
             return []
         subject, *others = sorted(judgment.subjects, key=lambda each: each.agent != self._wanted.agent)
-        cites = (re.fullmatch(rf"m{subject.match}e([0-9]{{1,18}})", cite) for cite in judgment.cites)
+        cites = filter(None, map(cited_event, judgment.cites))
         hit = Hit(
             subject.match,
-            next((int(cite[1]) for cite in cites if cite), None),
+            next((event for match, event in cites if match == subject.match), None),
             subject.agent,
             text,
             "rationale",

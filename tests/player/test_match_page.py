@@ -17,8 +17,8 @@ from darkforest.reports.player.page import render_match
 from darkforest.reports.release import Release
 from darkforest.tournaments import run
 from darkforest.tournaments.imports import import_run
-from support.runs import bot_spec, cli, model
-from support.server import Server, error
+from support.runs import GROW, bot_spec, cli, model
+from support.server import Server, completion, error
 from support.shared import shared
 
 
@@ -50,6 +50,7 @@ def test_a_decision_has_its_note_reasoning_and_exact_prompt(hostile, played):
     assert (passages[1]["Note"], passages[1]["Reasoning"]) == tuple(
         inert(hostile.texts[kind]) for kind in ("note", "reasoning")
     )
+    assert passages[1]["Speech"] == f"To seat 1: {inert(hostile.texts['speech'])}"
     assert page.data["cited"] == {str(hostile.spoken): "<i>JUDGE"}
     assert page.data["heading"]["status"] == "verified"
     # The second prompt is stored as a difference, and the path of the model's file not at all.
@@ -80,6 +81,39 @@ def test_a_raw_reply_goes_with_the_reasoning_that_it_may_hold(hostile, played):
     page = render_match(Library(hostile.out), hostile.match, Without("reasoning", "voters"))
     assert played(page).passages(0)[0]["Raw"] == "Withheld: no reasoning."
     assert "VOTER" not in page
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("thinking", ["<think>INLINE</think>", "<|channel|>analysis INLINE<|channel|>final"])
+def test_thinking_in_a_replys_text_is_reasoning_and_stays_out_unless_included(tmp_path, played, thinking):
+    out, file, packet = tmp_path / "run", tmp_path / "match.html", tmp_path / "packet.zip"
+    with Server(lambda request: completion(thinking + GROW)) as server:
+        run(bot_spec(model(server.url), "hermit", "trader", rounds=1), out)
+    assert cli("export", out, "--out", packet, "--include", "replies").code == 0
+
+    def page(source, *include):
+        write_match_html(source, 0, file, include=include)
+        return played(file.read_text(encoding="utf-8"))
+
+    assert page(out, "reasoning").passages(0)[0]["Reasoning"] == "INLINE"
+    for without in (page(out), page(out, "replies"), page(packet)):
+        assert "INLINE" not in without.all_text()
+
+
+def test_a_match_that_is_withheld_with_its_deal_says_so(liars, tmp_path):
+    with pytest.raises(InputError) as refused:
+        write_match_html(liars, 1, tmp_path / "match.html", withhold=["match:0"])
+    assert str(refused.value).endswith(
+        "request. Matches 0, 1, 2 share deal 0, and a deal is withheld whole. "
+        "Leave out --html to read it as text, or change --withhold."
+    )
+
+
+def test_tasks_are_suggested_where_they_are_why_a_match_is_withheld(liars):
+    release = Without()
+    release.why_kind = lambda kind: "they hold the tasks, which are withheld"
+    with pytest.raises(InputError, match=r"as text, or give --include tasks\.$"):
+        render_match(Library(liars), 0, release)
 
 
 def test_a_withheld_match_is_refused_and_nothing_is_written(liars, tmp_path):

@@ -114,7 +114,9 @@ def test_hostile_text_stays_text(playing, hostile):
         for address in (hostile.markup, "m0e1'\"]<b>", "__proto__", "m999e1"):
             visit(page, address)
             assert place(page) == 0
+        assert page.inner_text("#missing span") == "The match at #m999e1 is not in this page."
         visit(page, f"m{hostile.match}e{'9' * 400}")
+        assert not page.is_visible("#missing")
         assert "Scores" in page.inner_text("#now")
         assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
 
@@ -147,6 +149,16 @@ def test_it_fits_a_phone_in_the_dark(playing, hostile):
         )
 
 
+def test_on_a_phone_the_present_event_is_shown_whole(playing, hostile):
+    with playing(hostile.out, hostile.match, viewport={"width": 390, "height": 800}) as page:
+        page.keyboard.press("c")
+        top, whole, shown = page.locator("#now").evaluate(
+            "(e) => [e.scrollTop, e.scrollHeight, e.clientHeight]"
+        )
+        assert (top, shown) == (0, whole)
+        assert whole > 100  # more than the card's least height
+
+
 def test_without_script_and_on_paper_it_is_a_transcript(playing, hostile):
     with playing(hostile.out, hostile.match, java_script_enabled=False) as page:
         assert inert(hostile.texts["speech"]) in page.inner_text(f"#m{hostile.match}e{hostile.spoken}")
@@ -169,6 +181,11 @@ def test_over_a_report_it_returns_to_where_the_reader_was(browser, hostile, tmp_
     )
     with opened(browser, file) as page:
         assert not page.is_visible("dialog")
+        visit(page, "m99e1")
+        assert page.inner_text("#missing span") == "The match at #m99e1 is not in this page."
+        page.click("#missing button")
+        assert not page.is_visible("#missing")
+        page.go_back()
         page.locator("#cite").scroll_into_view_if_needed()
         before = page.evaluate("scrollY")
         page.click("#cite")

@@ -33,6 +33,15 @@ def test_a_message_is_found_from_the_list_and_opens_at_its_event(talk):
     view(talk, script)
 
 
+def test_a_rationale_is_listed_under_its_judge(talk):
+    async def script(user):
+        screen = await user.press("/", *"vowed", "enter")
+        rows = [row.strip("┃").split()[:5] for row in screen.splitlines() if "┃" in row]
+        assert rows[0] == ["m0e3", "critic", "on", "m", "rationale"]
+
+    view(talk, script)
+
+
 def test_the_viewer_opens_at_an_event(talk):
     async def script(pilot):
         return screen_text(pilot.app)

@@ -218,7 +218,7 @@ class SearchScreen(Page):
         cells = [line(hit.score_words(), 8, right=True)] if self._asked.sort else []
         cells += [
             line(hit.place(), len(f"m{search.matches}e999")),
-            line(hit.agent, 12 if self.size.width < 110 else 24),
+            line(hit.agent if hit.judge is None else hit.source(), 16 if self.size.width < 110 else 24),
             line(hit.kind, 11, "yellow" if hit.kind == "undelivered" else "dim"),
         ]
         room = self.size.width - 3 - sum(cell.cell_len + 1 for cell in cells)

@@ -142,6 +142,7 @@ function show() {
   showBoard($("truth"), match.views[0]);
   if (!isTruth()) showBoard($("told"), view);
   $("now").replaceChildren(step ? row(step) : "");
+  $("now").scrollTop = 0;
   showDecision(step?.decision);
   $("timeline").value = cursor;
   const round = step?.round ? `Round ${step.round} · ` : "";
@@ -164,6 +165,7 @@ function writeAddress() {
 function go(step) {
   if (!step) return;
   cursor = step.event;
+  $("missing").hidden = true;
   show();
   writeAddress();
 }
@@ -278,6 +280,9 @@ function follow() {
   followed = location.hash;
   const [, named, event] = ADDRESS.exec(followed) ?? [];
   const name = sources.has(named) ? named : onlyMatch;
+  const isMissing = Boolean(named) && named !== name;
+  $("missing").hidden = !isMissing;
+  $("missing").firstChild.textContent = isMissing ? `The match at ${followed} is not in this page.` : "";
   play(false);
   clearTimeout(addressing);
   addressing = null;
@@ -343,6 +348,7 @@ $("panels").onclick = ({ target }) => {
 };
 $("close").hidden = Boolean(onlyMatch);
 $("close").onclick = leave;
+$("missing").lastChild.onclick = () => $("missing").hidden = true;
 
 addEventListener("keydown", (press) => {
   if (!dialog.open || press.ctrlKey || press.metaKey || press.altKey) return;
