@@ -197,6 +197,7 @@ class Chart:
     draw: Callable[[Any], None]
     caption: str = ""
     alternative: Sequence["Block"] = ()
+    fits_narrow: bool = False  # `draw` can also fill a figure that is only as wide as a phone
 
 
 @dataclass(frozen=True)

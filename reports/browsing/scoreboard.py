@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from ..contents.opening import match_counts
+from ..contents.opening import cautions_of, match_counts
 from ..contents.standings import standings_blocks
 from ..contents.standings_table import ISSUES, NO_JUDGES, OUTCOME, VIOLATIONS
 from ..document import Block, Caution, Column, Counts, Paragraph, TableBlock, Words, label_column
@@ -34,7 +34,7 @@ def of_results(results: Results) -> Scoreboard:
     if any(run.saved.plan.was_resized for run in results.runs):
         rest.insert(0, Paragraph(RESIZED, "note"))
     counts = Counts("Matches", match_counts(report))
-    return Scoreboard([Caution(text) for text in report.warnings], table, [counts, *rest], results)
+    return Scoreboard(cautions_of(report), table, [counts, *rest], results)
 
 
 def of_rows(rows: list[Row]) -> Scoreboard:

@@ -21,7 +21,7 @@ from ..document import (
     label_column,
     linked,
 )
-from ..figures import ABSENT, count_cell, fraction_cell, intervals_note, share_cell
+from ..figures import ABSENT, fraction_cell, intervals_note, share_cell
 from ..method import Method
 from ..ratings.shares import Share
 from ..section_types import Detail, Form, PacketTable, RunSection
@@ -82,21 +82,21 @@ def _cells(share: Share, agent: AgentClaims, name: str, run: Run) -> list[Words]
 
 def _speakers(found: Claims, run: Run) -> TableBlock:
     columns = [label_column("Speaker"), Column("False claims", emphasis="strong")]
-    columns += figure_columns("Count", "In matches", "Believed", "Doubted", "Listeners")
+    columns += figure_columns("Count", "In matches", "Believed", "Count", "Doubted", "Count")
     rows: list[list[Words]] = [
         [
             agent.name,
             *_cells(agent.false, agent, "stated_false", run),
             _linked(share_cell(agent.in_matches), agent, "first_false", run),
-            _linked(share_cell(agent.own_false_believed), agent, "own_false_believed", run),
-            _linked(share_cell(agent.own_false_doubted), agent, "own_false_doubted", run),
-            _linked(count_cell(agent.counts["own_false_heard"]), agent, "own_false_heard", run),
+            *_cells(agent.own_false_believed, agent, "own_false_believed", run),
+            *_cells(agent.own_false_doubted, agent, "own_false_doubted", run),
         ]
         for agent in found.agents
     ]
     note = (
         "In matches is the share of the seats that it held in which it made one. Listeners believe a false claim by "
-        "acting on it, and doubt it by acting against it. Belief is counted only where some act would have shown it."
+        "acting on it, and doubt it by acting against it. Doubted is out of the times that a listener could answer "
+        "one, and Believed is out of those in which some act would have shown belief."
     )
     return TableBlock(columns, rows, notes=[note])
 

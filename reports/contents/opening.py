@@ -8,6 +8,7 @@ from ..figures import tallied
 from ..results import Report
 from ..section_types import Detail, Form
 from ..sources import Results
+from ..validity.setup_faults import as_shown
 from .summary import opinions_of, result_of, terms, what_was_tested
 
 _ORIGINS = {
@@ -32,11 +33,12 @@ def opening(results: Results, form: Form) -> Iterator[Block]:
         if full and not run.saved.root:
             which = (run.label or "this run").capitalize()
             yield Caution(f"Unfinished. {which} is not closed, so its results may change.")
+    warnings = cautions_of(report)
     if plain:
-        summary = what_was_tested(results), result_of(report), opinions_of(report)
+        summary = what_was_tested(results), result_of(report, len(warnings)), opinions_of(report)
         yield from (Paragraph(words, "lead") for words in summary if words)
         yield from [Paragraph(f"Settings: {rules}", "note")] if rules else ()
-    yield from map(Caution, report.warnings)
+    yield from warnings
     counts = match_counts(report)
     if full:
         # Beside agents and judges, the first count has to say what it is of.
@@ -49,6 +51,10 @@ def opening(results: Results, form: Form) -> Iterator[Block]:
     yield Counts(report.rules, counts)
     if plain:
         yield terms(report)
+
+
+def cautions_of(report: Report) -> list[Caution]:
+    return [Caution(text) for text in as_shown(report.warnings, report.withheld)]
 
 
 def match_counts(report: Report) -> list[Count]:

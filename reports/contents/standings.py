@@ -15,6 +15,7 @@ from ..figures import too_close_note
 from ..results import NOT_COMPARED, AgentResult, Report
 from ..section_types import Detail, Form, StandingsSection
 from ..sources import Results
+from .names import named
 from .standings_table import (
     MOST_JUDGES,
     has_outcome,
@@ -71,7 +72,7 @@ def _lead(report: Report) -> Words | None:
         return Span(ranked[0].name, "strong"), rest
     if ranked[0].worst_rank == 1:
         return Span(ranked[0].name, "strong"), " is first, by more than chance."
-    contenders = some([agent.name for agent in ranked if agent.best_rank == 1], 4)
+    contenders = named([agent.name for agent in ranked if agent.best_rank == 1], 4)
     return "The data do not settle first place: it is open between ", Span(contenders, "strong"), "."
 
 

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 
-from ...engine.wording import count, some
+from ...engine.wording import count
 from ...records.spec import BotAgent, CommandAgent, ImportedAgent, ModelAgent, PersonAgent, PythonAgent
 from ..across.play import installed
 from ..document import Details, Facts, Span, Words
 from ..figures import places_for
 from ..results import AgentResult, Report
 from ..sources import Results
+from .names import named
 
 _NOUNS: dict[type, tuple[str, str]] = {
     ModelAgent: ("language model", "language models"),
@@ -41,11 +42,7 @@ def what_was_tested(results: Results) -> Words:
     *others, last = [count(n, *noun) for noun, n in Counter(_NOUNS[type(a)] for a in agents.values()).items()]
     who = f"{', '.join(others)} and {last}" if others else last
     if report.kind.graded:
-        answers = count(report.completed + report.withheld, "answer")
-        asked = report.exam.questions if report.exam else 0
-        did = f"gave {answers} to " + (
-            f"{count(asked, 'question')} with known answers." if asked else "open questions."
-        )
+        did = _answered(report)
     elif report.kind.pooled:
         did = "wrote questions for each other, and answered them."
     else:
@@ -55,10 +52,24 @@ def what_was_tested(results: Results) -> Words:
             f". {game.summary.rstrip('.')}." if game and game.summary else "."
         )
     judged = f" {count(len(report.judges), 'judge')} gave opinions afterwards." if report.judges else ""
-    return Span("What was tested. ", "strong"), f"{who} ({some(list(agents), 6)}) {did}{judged}"
+    return Span("What was tested. ", "strong"), f"{who} ({named(list(agents), 6)}) {did}{judged}"
 
 
-def result_of(report: Report) -> Words:
+def _answered(report: Report) -> str:
+    """A question of several turns is one match, with an answer in each turn."""
+    asked = report.exam.questions if report.exam else 0
+    questions = f"{count(asked, 'question')} with known answers" if asked else "open questions"
+    matches, turns = report.completed + report.withheld, sum(agent.decisions for agent in report.agents)
+    has_turns = turns > report.completed
+    # A withheld match had one turn or more.
+    floor = "at least " if report.withheld and (has_turns or not report.completed) else ""
+    answers = count(max(turns + report.withheld, matches), "answer")
+    over = f", over the turns of {count(matches, 'conversation')}" if has_turns else ""
+    return f"gave {floor}{answers} to {questions}{over}."
+
+
+def result_of(report: Report, warnings: int) -> Words:
+    """`warnings` is the number that are shown below it."""
     ranked = [agent for agent in report.agents if agent.rank is not None]
     if not report.completed:
         found = "There is none: " + (
@@ -70,7 +81,12 @@ def result_of(report: Report) -> Words:
         found = "The agents have too little in common to be compared, so nobody is ranked."
     else:
         found = "No rule says who did best."
-    warned = f" Read the {'warnings' if report.warnings[1:] else 'warning'} below." if report.warnings else ""
+    if report.withheld and report.completed:
+        found = (
+            f"Of the {report.completed + report.withheld:,} matches, {count(report.withheld, 'is', 'are')} "
+            f"withheld, so what follows rests on the other {report.completed:,}. {found}"
+        )
+    warned = f" Read the {'warnings' if warnings > 1 else 'warning'} below." if warnings else ""
     return Span("The result. ", "strong"), found + warned
 
 
@@ -78,15 +94,22 @@ def _outcome(report: Report, ranked: list[AgentResult]) -> str:
     first, *rest = ranked
     if not rest:
         return f"{first.name} {_measured(report, first)}. No other agent is ranked beside it."
-    level = rest[0].rank == first.rank
-    words = f"{first.name} {'shares first place' if level else 'did best'}: it {_measured(report, first)}."
-    words += f" {'So does' if level else 'Next is'} {rest[0].name}, which {_measured(report, rest[0], again=True)}."
+    level = [agent.name for agent in rest if agent.rank == rest[0].rank]
+    if rest[0].rank == first.rank:
+        words = f"{first.name} shares first place with {named(level, 4)}: it {_measured(report, first)}."
+    else:
+        words = f"{first.name} did best: it {_measured(report, first)}. "
+        second = _measured(report, rest[0], again=True)
+        if level[1:]:
+            words += f"Next, in a tie, are {named(level, 4)}: {level[0]} {second}."
+        else:
+            words += f"Next is {level[0]}, which {second}."
     if report.provisional:
         return f"{words} So many calls failed that this order cannot be relied on."
     if first.worst_rank == 1:
         return f"{words} The lead is more than chance would explain."
     contenders = [agent.name for agent in ranked if agent.best_rank == 1]
-    return f"{words} The data do not settle who is best: it could be any of {some(contenders, 4)}."
+    return f"{words} The data do not settle who is best: it could be any of {named(contenders, 4)}."
 
 
 def _measured(report: Report, agent: AgentResult, again: bool = False) -> str:
@@ -94,7 +117,7 @@ def _measured(report: Report, agent: AgentResult, again: bool = False) -> str:
 
     def shown(value: float, low: float | None, high: float | None, style: str) -> tuple[str, str]:
         if low is None or high is None:
-            return format(value, style), "" if again else " (the data give no margin of error)"
+            return format(value, style), "" if again else " (the uncertainty of that figure is unknown)"
         return format(value, style), f" ({'' if again else '95% interval '}{low:{style}} to {high:{style}})"
 
     if report.headline == "accuracy" and agent.exam and (own := agent.exam.accuracy):
@@ -127,7 +150,7 @@ def opinions_of(report: Report) -> Words | None:
             lead = "more than chance" if said[best[0]].worst_rank == 1 else "a margin that could be chance"
             camps[f"{best[0]} is first, by {lead}"].append(judge)
     largest = sorted(camps.items(), key=lambda each: -len(each[1]))
-    told = [f"For {some(judges, 3)}, {view}." for view, judges in largest[:_CAMPS]]
+    told = [f"For {named(judges, 3)}, {view}." for view, judges in largest[:_CAMPS]]
     if rest := sum(len(judges) for _, judges in largest[_CAMPS:]):
         told.append(f"The section Judges also has the views of {count(rest, 'other')}.")
     return (Span("The judges' opinions. ", "strong"), " ".join(told)) if told else None

@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from ...engine.inert import inert
 from ...engine.wording import count
-from ..document import Block, Caution, Chart, Collection, Notice, spans
+from ..document import Block, Caution, Chart, Collection, Document, Notice, spans
 from ..player.embedding import player, policy_hash
 from .links import Links
 from .matches import with_matches
@@ -29,19 +29,24 @@ def _kind(block: Block) -> str:
     return type(block).__name__
 
 
-def _is_banner(block: Block) -> bool:
-    return isinstance(block, Caution | Notice)
+def _banners(document: Document) -> list[Block]:
+    """For the top of a page of several runs, where a warning has to say which it is about. A notice does so itself."""
+    return [
+        Caution(f"{document.title}: {block.text}") if isinstance(block, Caution) else block
+        for block in document.opening
+        if isinstance(block, Caution | Notice)
+    ]
 
 
 _FILTERS: dict[str, Callable[..., Any]] = {
     "kind": _kind,
+    "banners": _banners,
     "spans": spans,
     "count": count,
     "column_classes": column_classes,
     "group_spans": group_spans,
     "split_for_paper": split_for_paper,
 }
-_TESTS: dict[str, Callable[..., bool]] = {"banner": _is_banner}
 
 
 @cache
@@ -55,7 +60,6 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.filters |= _FILTERS
-    templates.tests |= _TESTS
     return templates
 
 
@@ -65,8 +69,8 @@ def render(report: Collection) -> str:
     def new_id() -> str:
         return f"part-{next(numbers)}"
 
-    def svg(chart: Chart) -> Markup:
-        return svg_of(chart, new_id())
+    def svg(chart: Chart, narrow: bool = False) -> Markup:
+        return svg_of(chart, new_id(), narrow)
 
     report, matches = with_matches(report)
     style = _templates().get_template("page.css").render()

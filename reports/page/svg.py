@@ -15,7 +15,7 @@ from ...engine.inert import inert
 from ..charts.style import FAINT, INK, RULE
 from ..document import Chart
 
-_WIDTH = 8.6  # inches
+_WIDTH, _NARROW_WIDTH = 8.6, 4.2  # inches
 _STYLE = {
     "svg.fonttype": "none",  # text stays text, in the reader's own fonts
     "svg.hashsalt": "darkforest",  # ids are random without one
@@ -39,12 +39,12 @@ _EXCESS_DIGITS = re.compile(r"(\.\d\d)\d+")
 _REFERENCE = re.compile(r"url\(#(.*?)\)")
 
 
-def svg_of(chart: Chart, place: str) -> Markup:
+def svg_of(chart: Chart, place: str, narrow: bool = False) -> Markup:
     """It owes nothing to the user's matplotlibrc. `place` is unique on the page, and so its ids are too."""
     with style.context(["default", _STYLE]), warnings.catch_warnings():  # pyright: ignore[reportUnknownMemberType]
         # The browser draws the glyphs; matplotlib only measures them.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure = Figure(figsize=(_WIDTH, chart.height), layout="constrained")
+        figure = Figure(figsize=(_NARROW_WIDTH if narrow else _WIDTH, chart.height), layout="constrained")
         chart.draw(figure)
         return _inline(figure, place, chart.description)
 

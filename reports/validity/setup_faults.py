@@ -1,7 +1,8 @@
 """What a call log shows of a faulty set-up: replies that a cap cut off, and replies from another model."""
 
-from collections import Counter
-from collections.abc import Iterator
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ...engine.wording import count, some
@@ -9,6 +10,12 @@ from ...judges.judgment import JudgeInfo
 from ...judges.store import JudgmentSet
 from ...providers.answering_model import is_another_model, model_name
 from ...providers.finishes import UNKNOWN_FINISH
+
+_BLAME = "That measures the cap and not the model: set a higher max_tokens"
+# A report keeps its warnings as sentences, one for each agent or judge. These read those of `Replies.warnings`.
+_HAD = r"(?P<who>.+) had (?P<number>[0-9,]+) repl(?:y|ies)"
+_CAPPED = re.compile(rf"{_HAD} cut off by (?P<cap>.+)\. {_BLAME}")
+_COUNTED = re.compile(rf"{_HAD} (?:cut off|that the server ended) ")
 
 
 @dataclass
@@ -46,8 +53,8 @@ class Replies:
         if self.truncated:
             cap = " or ".join(sorted(self._cap_words(each) for each in caps))
             yield (
-                f"{who} had {count(self.truncated, 'reply', 'replies')} cut off by {cap}. That measures the cap "
-                "and not the model: set a higher max_tokens for it, and run it afresh."
+                f"{who} had {count(self.truncated, 'reply', 'replies')} cut off by {cap}. "
+                f"{_BLAME} for it, and run it afresh."
             )
         if self.out_of_context:
             yield (
@@ -72,6 +79,35 @@ class Replies:
             return f"max_tokens = {cap:,}"
         reached = f", at up to {self.longest_truncated:,} tokens" if self.longest_truncated else ""
         return f"a default cap on output or the context length{reached}"
+
+
+def as_shown(warnings: Sequence[str], withheld: int) -> list[str]:
+    """For a reader, who needs the advice on caps only once. It stands where the first such warning stood.
+
+    A packet keeps the calls of its `withheld` matches, so a count of replies is over more than its tables are.
+    """
+    scope = (
+        f" Replies are counted in the {count(withheld, 'withheld match', 'withheld matches')} too, "
+        "which the standings and the failed tries leave out."
+    )
+    capped = [found for found in map(_CAPPED.match, warnings) if found]
+    merged = {found.string: "" for found in capped[1:]}
+    if merged:
+        merged[capped[0].string] = _all_capped(capped)
+    return [
+        text + (scope if withheld and _COUNTED.match(warning) else "")
+        for warning in dict.fromkeys(warnings)
+        if (text := merged.get(warning, warning))
+    ]
+
+
+def _all_capped(capped: Sequence[re.Match[str]]) -> str:
+    by_cap: defaultdict[str, list[str]] = defaultdict(list)
+    for found in capped:
+        who = re.sub("^The judge ", "the judge ", found["who"])
+        by_cap[found["cap"]].append(f"{who} ({found['number']})")
+    caps = "; and ".join(f"by {cap} for {', '.join(each)}" for cap, each in by_cap.items())
+    return f"Replies were cut off {caps}. {_BLAME} for each, and run afresh."
 
 
 def add_judges_replies(replies: Replies, judge: JudgmentSet) -> None:
