@@ -35,7 +35,11 @@ def _second_edition(manifest: Manifest, tables: Tables) -> dict[str, bytes]:
 
 
 # Each edition also has a method for its tables, in `reports/method.py`.
-EDITIONS: dict[int, Callable[[Manifest, Tables], dict[str, bytes]]] = {1: _first_edition, 2: _second_edition}
+EDITIONS: dict[int, Callable[[Manifest, Tables], dict[str, bytes]]] = {
+    1: _first_edition,
+    2: _second_edition,
+    3: _second_edition,
+}
 
 
 def _cells(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -5,7 +5,7 @@ result depends on the method takes one as an argument, and only `verify` ever gi
 correct a figure, add a field here and an edition that sets it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -19,25 +19,12 @@ class Method:
     # No rank is settled where timeouts or outages were many.
     provisional_ranks: bool
     # A judge gives no rank unless it can set two agents against each other.
-    ranks_need_rivals: bool
+    ranks_need_rivals: bool = False
 
 
-METHODS = {
-    1: Method(
-        shared_items=False,
-        exact_test=False,
-        novelty_credit=False,
-        provisional_ranks=False,
-        ranks_need_rivals=False,
-    ),
-    2: Method(
-        shared_items=True,
-        exact_test=True,
-        novelty_credit=True,
-        provisional_ranks=True,
-        ranks_need_rivals=True,
-    ),
-}
+METHODS = {1: Method(shared_items=False, exact_test=False, novelty_credit=False, provisional_ranks=False)}
+METHODS[2] = Method(shared_items=True, exact_test=True, novelty_credit=True, provisional_ranks=True)
+METHODS[3] = replace(METHODS[2], ranks_need_rivals=True)
 EDITION = max(METHODS)
 CURRENT = METHODS[EDITION]
 # By the format of a run's plan. No release that plays such a run writes an earlier edition, so a packet that
