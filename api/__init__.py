@@ -9,7 +9,7 @@ from .engine.lazy import offer
 
 if TYPE_CHECKING:
     from .engine import InputError
-    from .functions.games import game_rules, list_games
+    from .functions.games import game_rules, list_families, list_games
     from .functions.holdouts import check_holdout, create_holdout, reveal_holdout, show_holdout
     from .functions.pages import write_html, write_latex, write_markdown, write_match_html
     from .functions.playing import estimate, run, trial
@@ -59,6 +59,7 @@ __all__ = [
     "import_run",
     "init",
     "judge",
+    "list_families",
     "list_games",
     "make_env",
     "match_data",
@@ -90,7 +91,7 @@ offer(
     __name__,
     {
         ".engine": "InputError",
-        ".functions.games": "game_rules list_games",
+        ".functions.games": "game_rules list_families list_games",
         ".functions.holdouts": "check_holdout create_holdout reveal_holdout show_holdout",
         ".functions.playing": "estimate run trial",
         ".functions.publishing": "export",

@@ -82,6 +82,7 @@ def list_games(family: str | None = None) -> list[GameRules]:
 
 
 def list_families() -> list[GameFamily]:
+    """The families of other libraries' games, each with its counts."""
     return [_counted(family, list_games(family.name)) for family in FAMILIES.values()]
 
 

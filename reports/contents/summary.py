@@ -159,6 +159,7 @@ def opinions_of(report: Report) -> Words | None:
 def terms(report: Report) -> Details:
     unused = {
         "Deal": report.unit != "deal",
+        "Rating": all(agent.rating is None for agent in report.agents),
         "Placing": all(agent.placing is None for agent in report.agents),
         "Judge": not report.judges,
         "Order flip": not report.judges,

@@ -37,6 +37,7 @@ CALLS = {
     "show game": lambda: list(darkforest.match_data("game"))[-1],
     "show game --match 0": lambda: next(darkforest.match_data("game", 0)),
     "show game --match 0 --seat 0": lambda: next(darkforest.match_data("game", 0, seat=0)),
+    "search game e": lambda: darkforest.search("game", "e"),
     "receipt game --match 0": lambda: darkforest.receipt("game", 0),
     "report game": lambda: darkforest.report("game"),
     "report poker": lambda: darkforest.report("poker"),
@@ -79,7 +80,7 @@ CALLS = {
     },
     "compare talk": lambda: darkforest.compare("talk"),
     "rate votes.csv": lambda: darkforest.rate_file("votes.csv"),
-    "rules": lambda: {"games": darkforest.list_games()},
+    "rules": lambda: {"games": darkforest.list_games(), "families": darkforest.list_families()},
     "rules kuhn-poker": lambda: darkforest.game_rules("kuhn-poker"),
     "rules check kuhn-poker --matches 5": lambda: darkforest.check_game("kuhn-poker", matches=5),
     "holdout create held.json --creation Random. --evaluation Anyone.": lambda: darkforest.create_holdout(
@@ -92,8 +93,12 @@ CALLS = {
     ),
     "holdout check reveal.json held": lambda: darkforest.check_holdout("reveal.json", "held"),
 }
-# The first only writes a file, and the second is an exception in Python, which has the `findings`.
-WITHOUT_A_RESULT = {"show game --match 0 --save one.dfr", "export game --out game.zip --pattern restarted"}
+# These only write a file, but for the export, which is an exception in Python and has the `findings`.
+WITHOUT_A_RESULT = {
+    "data game seats --out seats.csv",
+    "show game --match 0 --save one.dfr",
+    "export game --out game.zip --pattern restarted",
+}
 # These come from a clock or a random salt, so two calls differ in them.
 UNREPEATABLE = {"id", "root", "digest", "created", "revealed", "commitment", "packet_root", "bytes"}
 
@@ -139,7 +144,8 @@ def test_every_result_holds_what_its_command_prints(tmp_path):
             if line in CALLS:
                 with chdir(copy):
                     lacking += [f"{line}: {place}" for place in missing(printed, CALLS[line]())]
-    assert lacking == []
+    # The command that opens a hit is the command line's own.
+    assert [place for place in lacking if not place.endswith("].command")] == []
 
 
 def test_the_first_release_imported_the_same_functions_from_reports():

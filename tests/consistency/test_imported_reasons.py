@@ -57,7 +57,7 @@ def test_llmbar_keeps_its_rationales(llmbar):
 
 @pytest.mark.slow
 def test_the_page_and_the_viewer_show_an_imported_rationale(llmbar, tmp_path):
-    printed("report", llmbar, "--html", tmp_path / "page.html")
+    printed("report", llmbar, "--html", tmp_path / "page.html", "--include", "tasks")
     assert REASON in Page(tmp_path / "page.html").text["cases"]
 
     async def script(user):

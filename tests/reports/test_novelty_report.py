@@ -171,7 +171,7 @@ def test_the_page_keeps_names_and_prompts_as_text(tmp_path):
     assert cli("report", run, "--html", tmp_path / "r.html", "--include", "tasks").code == 0
     page = Page(tmp_path / "r.html")
     assert NAME in page.text["novelty"] and "<img src=x> rain?" in page.text["novelty"]
-    assert not {"script", "img"} & {tag for tag, _ in page.tags}
+    assert not page.stray_scripts() and "img" not in {tag for tag, _ in page.tags}
 
 
 @pytest.mark.slow

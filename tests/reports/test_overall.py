@@ -238,7 +238,7 @@ def test_the_terminal_and_the_page_show_it(forest, poker, tmp_path):
     assert [best.name, cell, "2 of 2"] in [row[1:] for row in page.rows["head"]]
     assert "Overall rating of each agent, with 95% intervals" in page.values("aria-label")
     assert "In kuhn-poker, where margins decide the ranks" in shown
-    assert "<script" not in page.source
+    assert not page.stray_scripts()
 
 
 @pytest.mark.slow

@@ -63,7 +63,7 @@ def test_the_terminal_and_the_page_show_the_table_and_the_page_a_chart(costs, tm
     chart = page.source.partition("Rating of each agent by strike_cost")[2].partition("</svg>")[0]
     assert ">_trader<" in chart
     assert "&lt;script&gt;" in chart
-    assert "<script" not in page.source
+    assert not page.stray_scripts()
 
 
 def test_two_options_give_a_table_for_each_value_of_one(costs, tmp_path):

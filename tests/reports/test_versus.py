@@ -283,5 +283,5 @@ def test_the_page_shows_the_difference_and_takes_names_as_text(tmp_path):
         f"{found.low:+.1f} to {found.high:+.1f}",
     ]
     assert f"{NAME} minus random" in page.text["versus"]
-    assert "<script" not in page.source
+    assert not page.stray_scripts()
     assert str(tmp_path) not in page.source

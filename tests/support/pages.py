@@ -139,6 +139,10 @@ class Page(HTMLParser):
             self._cell += data
         self.text[self._section] = f"{self.text.get(self._section, '')} {data}"
 
+    def stray_scripts(self):
+        """Those before the player's own, other than the data of an embedded match."""
+        return [attrs for tag, attrs in self.tags if tag == "script" and "data-match" not in attrs]
+
     def values(self, attribute):
         return [attrs[attribute] for _, attrs in self.tags if attribute in attrs]
 

@@ -272,7 +272,8 @@ def test_a_dead_seat_watches_leaves_and_finishes_the_match_later(tmp_path):
         assert "Your seat is dead" in screen and "†D1" in screen
         assert player.words().endswith("Night 2 begins.")  # and not who is awake
         await player.pilot.press("q")
-        second_night.set()
+        # Were the others to reply before the seat has left, the match could end first.
+        threading.Timer(2, second_night.set).start()
 
     async def again(player):
         screen = await player.press()
