@@ -6,7 +6,7 @@ from typing import Literal
 from ..records.challenges import challenges_of
 from ..records.disclosure import UNDECLARED, disclosure_of
 from ..records.saved import SavedRun
-from ..reports.receipts import receipt
+from ..reports.receipts import merged_sentences, receipt_and_omissions
 from .manifest import Manifest
 from .results import PacketVerification, Question
 
@@ -57,10 +57,10 @@ def _private(manifest: Manifest) -> Iterator[str]:
 def _missing(found: PacketVerification, saved: SavedRun) -> Iterator[str]:
     if excluded := saved.plan.schedule.matches - found.matches - found.withheld:
         yield f"Missing: {excluded:,} scheduled matches are excluded, and have no outcome."
-    made = receipt(saved.path)
+    made, omissions = receipt_and_omissions(saved.path)
     if made.unfinished_attempts:
         yield f"Missing: attempts that ended without an outcome: {len(made.unfinished_attempts):,}."
-    yield from (f"Missing: {omission}" for omission in made.omissions)
+    yield from (f"Missing: {omission}" for omission in merged_sentences(made, omissions))
     if undeclared := [label.lower() for label, words in disclosure_of(saved).rows() if words == UNDECLARED]:
         yield f"Missing: {UNDECLARED}: {', '.join(undeclared)}."
     if found.unpublished:

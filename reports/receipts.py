@@ -127,6 +127,10 @@ def merged(omissions: Iterable[Omission]) -> list[Omission]:
     return list(found.values())
 
 
+def merged_sentences(made: "Receipt", omissions: Iterable[Omission]) -> list[str]:
+    return [each.sentence(len(made.agents)) for each in merged(omissions)]
+
+
 _TIMES = ("model_latency_s", "program_s", "tool_s", "retry_delay_s", "human_s")
 
 
@@ -139,7 +143,7 @@ def receipt(run: str | os.PathLike[str], match: int | None = None) -> Receipt:
 def receipt_and_omissions(
     run: str | os.PathLike[str], match: int | None = None
 ) -> tuple[Receipt, list[Omission]]:
-    """The receipt lists its omissions as sentences. A report merges those of several runs, and so needs their parts."""
+    """The receipt has a sentence for each agent's omission, which programs read. For people they are merged."""
     saved = SavedRun(run)
     spec, schedule = saved.plan.spec, saved.plan.schedule
     if match is not None and not 0 <= match < schedule.numbers:
@@ -155,7 +159,7 @@ def receipt_and_omissions(
     ends = (ledger.unfinished(m, not any(m in gap for gap in gaps)) for m in ledger.attempted())
     imported = any(agent.kind == "imported" for agent in agents)
     latencies = [agent.latency_s for agent in agents if agent.kind == "model"]
-    omissions = merged(_omissions(agents, ledger, bool(notes)))
+    omissions = list(_omissions(agents, ledger, bool(notes)))
     if called_off := schedule.numbers - schedule.matches:
         omissions.append(
             Omission(f"The run was closed early, which called off {count(called_off, 'match', 'matches')}.")

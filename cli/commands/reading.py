@@ -1,6 +1,6 @@
 """The commands that only read a record: verify, show and receipt."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -189,14 +189,14 @@ def receipt(
     as_json: AsJson = False,
 ) -> None:
     """The models, settings, time and cost behind a result."""
-    from ...reports.receipts import receipt
+    from ...reports.receipts import merged_sentences, receipt_and_omissions
     from ..receipts import print_receipt
 
-    result = receipt(run, match)
+    result, omissions = receipt_and_omissions(run, match)
     if as_json:
         say_json(asdict(result))
     else:
-        print_receipt(result)
+        print_receipt(replace(result, omissions=merged_sentences(result, omissions)))
 
 
 COMMANDS: Commands = {

@@ -46,9 +46,9 @@ def _reversals(
         up, down = favour[above], favour[below]
         weights = {item: up.get(item, 0) - down.get(item, 0) for item in up | down}
         supporting = sorted((item for item in weights if weights[item] > 0), key=lambda item: -weights[item])
-        direct = [item for item in supporting if item in up and item in down]
         indirect = [item for item in supporting if item not in up or item not in down]
-        causes = [Cause(item, weights[item]) for item in direct + indirect[:INDIRECT_CAUSES]]
+        left_out = set(indirect[INDIRECT_CAUSES:])
+        causes = [Cause(item, weights[item]) for item in supporting if item not in left_out]
         found.append(Reversal(above, below, causes, len(supporting), len(weights) - len(supporting)))
 
     def distance(reversal: Reversal) -> int:

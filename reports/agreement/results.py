@@ -140,8 +140,7 @@ class Reversal:
 
     above: str
     below: str
-    # Every meeting of the two, and then the main ones with others. Each part has the most weighty first.
-    causes: list[Cause]
+    causes: list[Cause]  # most weighty first: every meeting of the two, and the main ones with others
     supporting: int  # items that pull this way, listed or not
     opposing: int
 

@@ -184,7 +184,9 @@ def test_verify_gives_an_omission_of_eight_agents_one_line(tmp_path):
 
 
 def test_omissions_that_differ_only_in_their_agent_and_count_are_one(tmp_path):
-    assert receipt(answers(tmp_path, 1)).omissions[0].startswith("a, b: imported, so its prompts")
+    run = answers(tmp_path, 1)
+    assert "a, b: imported, so its prompts" in printed("receipt", run)
+    assert [each[:11] for each in receipt(run).omissions[:2]] == ["a: imported", "b: imported"]
     gaps = [Omission("of unknown cost.", ("a",), 1, 7), Omission("of unknown cost.", ("b",), 2, 9)]
     assert [each.sentence(3) for each in merged(gaps)] == ["a, b: 3 of 16 calls of unknown cost."]
 
