@@ -60,7 +60,7 @@ lint: .venv/made-test .venv/made-lint
 	PYTHONPATH=build/lint $(BIN)/lint-imports
 
 # The peers get an environment of their own. Flags go in BENCH: make bench BENCH="--rows calls help"
-bench: .bench/made
+bench: .bench/made .releases/3365e4e/made
 	@.bench/venv/bin/python benchmarks/peers $(BENCH)
 
 .bench/made: pyproject.toml

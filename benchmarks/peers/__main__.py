@@ -13,10 +13,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from figures import Figure, table
-from measure import Bench, Failed, machine
+from measure import ROOT, Bench, Failed, machine
 from rows import ROWS
 
-HOME = Path(__file__).resolve().parents[2] / ".bench"
+HOME = ROOT / ".bench"
 
 
 def arguments() -> argparse.Namespace:
@@ -42,7 +42,7 @@ def main() -> int:
     given = arguments()
     about = machine()
     # pip compiled the peers as it installed them, which it does not do for an editable install.
-    for package in HOME.parent.glob("*/__init__.py"):
+    for package in ROOT.glob("*/__init__.py"):
         compileall.compile_dir(package.parent, quiet=2)
     figures: list[Figure] = []
     seconds: dict[str, float] = {}

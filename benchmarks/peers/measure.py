@@ -14,6 +14,8 @@ from pathlib import Path
 import psutil
 
 HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+RELEASE = "3365e4e"  # the release that is measured as a further peer; `make bench` installs it
 _SAMPLE_S = 0.05
 
 
@@ -43,19 +45,23 @@ class Bench:
         return max(round(full * self._scale), 2)
 
     def ours(self, *words: object, memory: bool = False) -> Cost:
-        return self._run(Path(sys.executable).with_name("darkforest"), words, memory)
+        return self._run(Path(sys.executable), Path(sys.executable).with_name("darkforest"), words, memory)
+
+    def release(self, *words: object) -> Cost:
+        programs = ROOT / ".releases" / RELEASE / "venv" / "bin"
+        return self._run(programs / "python", programs / "darkforest", words, False)
 
     def peer(self, *words: object) -> Cost:
-        return self._run(HERE / "peer.py", words, False)
+        return self._run(Path(sys.executable), HERE / "peer.py", words, False)
 
-    def _run(self, script: Path, words: tuple[object, ...], memory: bool) -> Cost:
+    def _run(self, python: Path, script: Path, words: tuple[object, ...], memory: bool) -> Cost:
         shown = " ".join([script.name, *map(str, words)])
         out, errors = self.scratch / "stdout", self.scratch / "stderr"
         peaks, ended = [0], threading.Event()
         with out.open("wb") as stdout, errors.open("wb") as stderr:
             started = time.monotonic()
             process = subprocess.Popen(
-                [sys.executable, script, *map(str, words)],
+                [python, script, *map(str, words)],
                 stdin=subprocess.DEVNULL,
                 stdout=stdout,
                 stderr=stderr,
