@@ -53,6 +53,12 @@ class _Command(TyperCommand):
                 warn(f"Warning: {flag.opts[0]} is given {times} times, and only the last one counts.")
         return super().parse_args(ctx, args)
 
+    def invoke(self, ctx: Any) -> Any:
+        from .status import status_shown
+
+        with status_shown():
+            return super().invoke(ctx)
+
 
 app = typer.Typer(
     name="darkforest",

@@ -5,13 +5,14 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Generator, Iterable
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any, TextIO
 
 import typer
 
 from ..engine import InputError
+from ..engine.activity import paused
 from ..engine.inert import inert
 from ..engine.wording import count as count
 from ..engine.wording import shell as shell
@@ -55,8 +56,11 @@ def say_json(value: Any) -> None:
 
 
 def _print(line: str) -> None:
+    # What goes to a pipe may reach the terminal, and what goes to a file cannot.
+    is_file = sys.stdout.seekable() and not sys.stdout.isatty()
     try:
-        print(line)
+        with nullcontext() if is_file else paused():
+            print(line)
     except BrokenPipeError:
         # As under `head`. Exit as a shell's own tools do, and not with the 1 that means a failed check.
         mute(sys.stdout)
@@ -83,7 +87,7 @@ def _unwritten(error: OSError) -> InputError:
 
 def warn(text: str) -> None:
     """Never raises: Ctrl-C also ends the `tee` that we write to, and paid calls are still to be saved."""
-    with unbreakable():
+    with paused(), unbreakable():
         sys.stdout.flush()
         print(inert(text), file=sys.stderr, flush=True)
 

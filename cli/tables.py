@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ..engine.activity import paused
 from ..engine.inert import inert
 from ..reports.document import Column, TableBlock
 from ..reports.table_layout import table_lines
@@ -32,7 +33,8 @@ def print_lines(lines: Iterable[Text]) -> None:
         if "utf" not in out.encoding:
             line.plain = line.plain.translate(_IN_ASCII)
         if out.is_terminal:
-            out.print(line, soft_wrap=True)
+            with paused():
+                out.print(line, soft_wrap=True)
         else:
             say(line.plain)
 
@@ -50,14 +52,16 @@ def print_table(title: str, columns: Sequence[Column], rows: Iterable[Sequence[s
     for row in rows:
         listing.add_row(*(Text(inert(cell)) for cell in row))
     out = console()
-    if title:
-        out.print(Text(inert(title), style="bold"), soft_wrap=True)
-    out.print(listing)
+    with paused():
+        if title:
+            out.print(Text(inert(title), style="bold"), soft_wrap=True)
+        out.print(listing)
 
 
 def print_warning(text: str) -> None:
-    sys.stdout.flush()
-    console(stderr=True).print(Text(inert(f"WARNING: {text}"), style="bold red"), soft_wrap=True)
+    with paused():
+        sys.stdout.flush()
+        console(stderr=True).print(Text(inert(f"WARNING: {text}"), style="bold red"), soft_wrap=True)
 
 
 def listed(counts: dict[str, int]) -> str:

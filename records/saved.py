@@ -15,6 +15,7 @@ from typing import Any
 from blake3 import blake3
 
 from ..engine import InputError, Outcome
+from ..engine.activity import counted
 from ..engine.wording import some
 from ..games.kinds import Kind, kind_of_game
 from ..judges.store import JudgmentSet, check_seals, folder_name, sets_in
@@ -208,7 +209,8 @@ class SavedRun:
         """
         hasher = blake3()
         with reading(self.path):
-            for replay in matches_by_deal(self.folder, self.plan.schedule, hasher.update):
+            replays = matches_by_deal(self.folder, self.plan.schedule, hasher.update)
+            for replay in counted(replays, "Reading", "matches", self.plan.schedule.matches - self.withheld):
                 if list(replay.header.seats) != self.plan.schedule.seats(replay.header.match):
                     raise Damage("corrupt", "its seats are not those of the plan", replay)
                 yield replay
@@ -230,7 +232,7 @@ class SavedRun:
         """Every record of the call log, with the same check at their end."""
         checks = {path.name: "" for path in log_files(self.folder.calls)}
         with reading(self.path):
-            for record in checked(read_logs(self.folder.calls)):
+            for record in counted(checked(read_logs(self.folder.calls)), "Reading", "records of calls"):
                 checks[record["file"].partition("/")[2]] = record["check"]
                 yield marked(record) if self.is_packet else record
             logs = {name: log_identity(self.folder.calls / name, last) for name, last in checks.items()}

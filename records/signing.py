@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from ..engine import InputError
+from ..engine.activity import paused
 from ..inputs.userfiles import read_text
 
 if TYPE_CHECKING:
@@ -103,7 +104,8 @@ def _passphrase(path: str | os.PathLike[str]) -> str:
         from getpass import getpass
 
         try:
-            given = getpass(f"Passphrase for {path}: ")
+            with paused():
+                given = getpass(f"Passphrase for {path}: ")
         except EOFError:
             given = None
     if not given:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from ...engine.activity import paused
 from ..output import STOPPED_EARLY, Commands, MaxReplyBytes, say, shell, warn
 from ..request_options import (
     ApiVersion,
@@ -95,7 +96,8 @@ def play(
         raise InputError("play needs a terminal. To seat a script, give it as a `command` agent in a spec.")
 
     live = LiveMatch(loaded, out or unused_folder("play"))
-    _show_table(live)
+    with paused():
+        _show_table(live)
     again = f"darkforest {shlex.join(sys.argv[1:])}" + ("" if out else f" --out {shell(live.out)}")
     _print_ending(live, again)
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from ...engine.activity import paused
 from ..output import Commands, Run, count, say, shell
 
 
@@ -41,7 +42,8 @@ def view(
         raise InputError(f"--event must be from 0 to {events - 1} in match {match}.")
     _need_terminal("view", f"For text, use: darkforest show {shell(path)}")
     app = ViewerApp(library, first, seat, light, event)
-    app.run()
+    with paused():
+        app.run()
     raise SystemExit(app.return_code)
 
 
@@ -65,7 +67,10 @@ def review(
     saved = SavedRun(run)
     _need_terminal("review", "Votes cast elsewhere come in with `darkforest import answers --verdicts`.")
     terms = Terms(name, instructions or INSTRUCTIONS, sees, outcome)
-    with reviewing(saved, terms, voter, sample, seed, () if at_random else disputed_items(saved)) as votes:
+    with (
+        reviewing(saved, terms, voter, sample, seed, () if at_random else disputed_items(saved)) as votes,
+        paused(),
+    ):
         ReviewApp(votes).run()
     if votes.votes:
         stored = f"Saved {count(votes.votes, 'vote')} as the judge {votes.terms.name!r}."
