@@ -4,6 +4,13 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from ..engine import InputError
+
+BaseUrl = Annotated[str | None, Option(help="For every model: a compatible server.")]
+ApiKeyEnv = Annotated[str | None, Option(help="For every model: the key's variable.")]
+MaxTokens = Annotated[int | None, Option(help="For every model: the cap on a reply.")]
+Temperature = Annotated[float | None, Option(help="For every model.")]
+NoSchema = Annotated[bool, Option("--no-schema", help="Send models no JSON schema.")]
 Headers = Annotated[
     list[str] | None, Option("--header", help="For a model: an HTTP header as NAME=VALUE. Repeat it.")
 ]
@@ -31,6 +38,7 @@ def request_settings(
     responses_api: bool,
     json_mode: bool,
     no_stream: bool,
+    no_schema: bool,
 ) -> dict[str, Any]:
     """The model settings for those flags that were given."""
     settings = {
@@ -40,18 +48,17 @@ def request_settings(
         "responses_api": responses_api,
         "json_mode": json_mode,
     }
-    return {name: value for name, value in settings.items() if value} | (
-        {"stream": False} if no_stream else {}
-    )
+    turned_off = {
+        name: False for name, is_off in (("stream", no_stream), ("structured", no_schema)) if is_off
+    }
+    return {name: value for name, value in settings.items() if value} | turned_off
 
 
-def _pairs(flag: str, form: str, given: list[str]) -> dict[str, str]:
-    from ..engine import InputError
-
+def _pairs(flag: str, form: str, values: list[str]) -> dict[str, str]:
     # No message repeats what was given, since that may be a key.
-    if not all("=" in each for each in given):
+    if not all("=" in each for each in values):
         raise InputError(f"{flag}: write it as {form}.")
-    pairs = {name.strip(): value.strip() for name, _, value in (each.partition("=") for each in given)}
-    if len(pairs) < len(given):
+    pairs = {name.strip(): value.strip() for name, _, value in (each.partition("=") for each in values)}
+    if len(pairs) < len(values):
         raise InputError(f"{flag} names the same header twice. Give each header once.")
     return pairs

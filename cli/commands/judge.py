@@ -117,11 +117,10 @@ def judge(
     if seed is not None and sample is None:
         raise InputError("--seed draws the sample, so it needs --sample.")
     models = given(rubric=rubric, base_url=base_url, api_key_env=api_key_env, max_tokens=max_tokens)
-    models |= request_settings(header, header_env, api_version, responses_api, json_mode, no_stream)
-    models |= given(
-        context_tokens=context_tokens, temperature=temperature, structured=False if no_schema else None
+    models |= request_settings(
+        header, header_env, api_version, responses_api, json_mode, no_stream, no_schema
     )
-    models |= given(batch=batch or None)
+    models |= given(context_tokens=context_tokens, temperature=temperature, batch=batch or None)
     sources = _sources(judges, reviewers, given(name=name, mode=mode), models)
     sources = _with_novelty(sources, given(crowd=crowd, embeddings=embeddings or None))
     with on_cluster(scheduler), progress_bar("Judging") as on_progress:

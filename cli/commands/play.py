@@ -13,12 +13,17 @@ from typer import Argument, Option
 from ...engine.activity import paused
 from ..output import STOPPED_EARLY, Commands, MaxReplyBytes, say, shell, warn
 from ..request_options import (
+    ApiKeyEnv,
     ApiVersion,
+    BaseUrl,
     Headers,
     JsonMode,
+    MaxTokens,
+    NoSchema,
     NoStream,
     ResponsesApi,
     SecretHeaders,
+    Temperature,
     request_settings,
 )
 
@@ -40,11 +45,11 @@ def play(
     name: Annotated[str, Option(help="Your name in the record.")] = "person",
     seed: Annotated[str | None, Option(help="Without one, a secret random seed.")] = None,
     option: Annotated[list[str] | None, Option(help="A game option as NAME=VALUE. Repeat it.")] = None,
-    base_url: Annotated[str | None, Option(help="For every model: a compatible server.")] = None,
-    api_key_env: Annotated[str | None, Option(help="For every model: the key's variable.")] = None,
-    max_tokens: Annotated[int | None, Option(help="For every model: the cap on a reply.")] = None,
-    temperature: Annotated[float | None, Option(help="For every model.")] = None,
-    no_schema: Annotated[bool, Option("--no-schema", help="Send models no JSON schema.")] = False,
+    base_url: BaseUrl = None,
+    api_key_env: ApiKeyEnv = None,
+    max_tokens: MaxTokens = None,
+    temperature: Temperature = None,
+    no_schema: NoSchema = False,
     header: Headers = None,
     header_env: SecretHeaders = None,
     api_version: ApiVersion = None,
@@ -71,8 +76,9 @@ def play(
     from ..flags import given, number_or_text, options_from
 
     models = given(base_url=base_url, api_key_env=api_key_env, max_tokens=max_tokens, temperature=temperature)
-    models |= request_settings(header, header_env, api_version, responses_api, json_mode, no_stream)
-    models |= {"structured": False} if no_schema else {}
+    models |= request_settings(
+        header, header_env, api_version, responses_api, json_mode, no_stream, no_schema
+    )
     options = options_from(option or [], seats)
     if spec is not None:
         if options or models:

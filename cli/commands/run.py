@@ -28,12 +28,17 @@ from ..output import (
     warn,
 )
 from ..request_options import (
+    ApiKeyEnv,
     ApiVersion,
+    BaseUrl,
     Headers,
     JsonMode,
+    MaxTokens,
+    NoSchema,
     NoStream,
     ResponsesApi,
     SecretHeaders,
+    Temperature,
     request_settings,
 )
 from .judge import print_judging, print_warnings
@@ -76,11 +81,11 @@ def run(
     seats: Annotated[int | None, Option(help="Seats at the table.")] = None,
     option: Annotated[list[str] | None, Option(help="A game option as NAME=VALUE. Repeat it.")] = None,
     column: Annotated[list[str] | None, Option(help="In an exam's file: ROLE=HEADING. Repeat it.")] = None,
-    base_url: Annotated[str | None, Option(help="For every model: a compatible server.")] = None,
-    api_key_env: Annotated[str | None, Option(help="For every model: the key's variable.")] = None,
-    max_tokens: Annotated[int | None, Option(help="For every model: the cap on a reply.")] = None,
-    temperature: Annotated[float | None, Option(help="For every model.")] = None,
-    no_schema: Annotated[bool, Option("--no-schema", help="Send models no JSON schema.")] = False,
+    base_url: BaseUrl = None,
+    api_key_env: ApiKeyEnv = None,
+    max_tokens: MaxTokens = None,
+    temperature: Temperature = None,
+    no_schema: NoSchema = False,
     header: Headers = None,
     header_env: SecretHeaders = None,
     api_version: ApiVersion = None,
@@ -110,8 +115,9 @@ def run(
             "or price the extension with --extend --dry-run."
         )
     models = given(base_url=base_url, api_key_env=api_key_env, max_tokens=max_tokens, temperature=temperature)
-    models |= request_settings(header, header_env, api_version, responses_api, json_mode, no_stream)
-    models |= {"structured": False} if no_schema else {}
+    models |= request_settings(
+        header, header_env, api_version, responses_api, json_mode, no_stream, no_schema
+    )
     flags = given(game=game, deals=deals, seed=number_or_text(seed) if seed else seed)
     options = options_from(option or [], seats) | columns_from(column or [])
     if spec is not None and (flags or options or models or agent):
