@@ -13,7 +13,7 @@ from darkforest.engine import InputError
 from darkforest.reports import compare
 from darkforest.tournaments import saved_matches, verify
 from darkforest.tournaments.imports import import_run
-from support.runs import cli
+from support.runs import cli, records
 from support.shared import shared
 
 CASES = Path(__file__).parents[1] / "cases"
@@ -224,3 +224,10 @@ def test_a_warning_about_the_file_is_given_once(tmp_path, caplog):
     (path := tmp_path / "a.csv").write_text("prompt,model,answer\nhi,m,yo\n", "utf-16")
     import_run("answers", path, tmp_path / "run")
     assert len(caplog.records) == 1
+
+
+@pytest.mark.parametrize("cached", ["input_tokens_cache_read", "input_tokens_cache_write"])
+def test_inspects_cached_tokens_are_input_too(tmp_path, cached):
+    used = {"input_tokens": 3, cached: 1000, "output_tokens": 2, "total_tokens": 1005}
+    done = inspect(tmp_path, sample(1, "5", model_usage={"p/m": used}))
+    assert [record["usage"]["input"] for record in records(done.out, "imported")] == [1003]

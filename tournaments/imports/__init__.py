@@ -9,7 +9,8 @@ from ...engine import InputError
 from ...engine.errors import suggest
 from ...engine.wording import count
 from ...records.origins import Import
-from ...replays import Damage, disk
+from ...replays import Damage as Damage
+from ...replays import disk
 from ...replays.folder import RunFolder
 from ..play.opening import check_unused
 from . import (
@@ -27,7 +28,7 @@ from . import (
 from .results import Imported
 from .source import Source
 from .verdicts import write_verdicts
-from .writing import Answered, write_answers
+from .writing import Answered, drafting, write_answers
 
 # Each fills a Source from a path.
 FORMATS: dict[str, Callable[..., None]] = {
@@ -96,12 +97,9 @@ def import_run(
         raise InputError(
             f"{path}: holds no answer to any of its questions. Check that the files belong together."
         )
-    with disk.new_folder(folder.path) as place:
+    with drafting(folder.path, Path(path)) as place:
         draft = RunFolder(place)
-        try:
-            facts = write_answers(draft, Import(format=format, source=source.digest()), saved)
-        except Damage as damage:
-            raise InputError(f"{path}: is too large for one run ({damage}). Import it in parts.") from None
+        facts = write_answers(draft, Import(format=format, source=source.digest()), saved)
         judges = write_verdicts(draft, source)
         _warn_of_marks(source, draft, Path(path))
         manifest = disk.read_json(draft.manifest)

@@ -71,7 +71,7 @@ def _read_sample(source: Source, header: dict[str, Any], row: ImportCells) -> No
         row, fields_of(message).get("content") if message else at_path(row.values, "output.completion")
     )
     if at_path(row.values, "output.choices.0.stop_reason") in ("max_tokens", "model_length"):
-        source.warn(row.place, "the reply was cut off at a limit on tokens, and is scored as it stands.")
+        source.cut_off(row.place)
     if any(at_path(fields_of(step), "params.shuffle") for step in listed(at_path(header, "plan.steps"))):
         source.warn(
             row.place,
@@ -159,7 +159,8 @@ def _usage(row: ImportCells, model: str) -> ImportedUsage | None:
     values = {name: used.get(name) for name in ("input_tokens", "output_tokens")}
     # Inspect counts cached input apart. The total has it in every release.
     total, written = used.get("total_tokens"), used.get("output_tokens")
-    if used.get("input_tokens_cache_read") and isinstance(total, int) and isinstance(written, int):
+    is_cached = used.get("input_tokens_cache_read") or used.get("input_tokens_cache_write")
+    if is_cached and isinstance(total, int) and isinstance(written, int):
         values["input_tokens"] = total - written
     values |= {"cost_usd": used.get("total_cost"), "latency_s": at_path(row.values, "output.time")}
     return usage_of(ImportCells(row.place, values))

@@ -37,7 +37,7 @@ def answers(source: Source, path: Path) -> Iterator[ImportCells]:
             continue
         ending = picked(body, chat="choices.0.finish_reason", responses="incomplete_details.reason")
         if ending.get("chat") == "length" or ending.get("responses") == "max_output_tokens":
-            source.warn(row.place, "the reply was cut off at a limit on tokens, and is scored as it stands.")
+            source.cut_off(row.place)
         chat = "choices" in body.values
         read, written = ("prompt", "completion") if chat else ("input", "output")
         values = {

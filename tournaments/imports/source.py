@@ -125,7 +125,7 @@ class Source:
         return self._peeked[path]
 
     def count_in(self, path: Path) -> None:
-        """Add a file that is not read by `rows` to the digest."""
+        """Add a file to the digest, as `rows` does by itself."""
         if path.is_file():
             self._files.update(blake3().update_mmap(path).digest())
 
@@ -134,8 +134,7 @@ class Source:
     ) -> Iterator[ImportCells]:
         table = read_table(path, required, aliases)
         regular = path.is_file()
-        if regular:
-            self._files.update(blake3(path.read_bytes()).digest())
+        self.count_in(path)
         for place, row in table.placed:
             if not regular:  # a pipe cannot be read again
                 self._files.update(ascii([v for v in row.values() if isinstance(v, str | int)]).encode())
@@ -191,6 +190,9 @@ class Source:
         """The model did nothing wrong, so it gets no match that could be scored against it."""
         self.failed_calls += 1
         self.warn(place, "the call failed. It is left out, and does not count as a wrong answer.")
+
+    def cut_off(self, place: RowPlace) -> None:
+        self.warn(place, "the reply was cut off at a limit on tokens, and is scored as it stands.")
 
     def unscored(self, place: RowPlace, task: str) -> None:
         self.warn(place, f"our checks cannot score {task} as its source did, so it is left unscored.")

@@ -2,9 +2,10 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from ...engine import Answer, Header, InputError, Match
@@ -15,7 +16,7 @@ from ...providers.call_records import ImportedRecord, ImportedUsage
 from ...records.origins import Import
 from ...records.plan import Plan, SecretsRecord, draft_plan, read_plan, write_plan
 from ...records.spec import parse_spec
-from ...replays import disk, encode_match
+from ...replays import Damage, disk, encode_match
 from ...replays.calllog import CallLog
 from ...replays.folder import RunFolder
 
@@ -31,6 +32,16 @@ class Answered(NamedTuple):
     def all_answers(self) -> list[Answer]:
         """Every agent's, for every turn."""
         return [answer for turns in self.answers.values() for answer in turns]
+
+
+@contextmanager
+def drafting(out: Path, source: Path) -> Generator[Path]:
+    """The place to write in, which becomes `out` only if all goes well."""
+    with disk.new_folder(out) as place:
+        try:
+            yield place
+        except Damage as damage:
+            raise InputError(f"{source}: is too large for one run ({damage}). Import it in parts.") from None
 
 
 def write_answers(folder: RunFolder, origin: Import, saved: Sequence[Answered]) -> Counter[str]:

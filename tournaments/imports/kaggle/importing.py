@@ -12,11 +12,12 @@ from ....games.episodes import contradiction_words, recorded_result
 from ....games.libraries import in_units
 from ....games.openspiel.recorded import EpisodeTask
 from ....records.origins import Import, Unplayable
-from ....replays import Damage, commitments, disk
+from ....replays import commitments, disk
 from ....replays.clutter import is_clutter
 from ....replays.folder import RunFolder
 from ..results import EpisodeRun, ImportedEpisode, ImportedEpisodes, LeftOut
 from ..source import Source
+from ..writing import drafting
 from .episodes import Episode, NotImported, read_episode
 from .history import History, history_of
 from .matches import Playable, write_episodes
@@ -117,15 +118,10 @@ def import_episodes(path: Path, out: Path) -> ImportedEpisodes:
         )
     runs: list[EpisodeRun] = []
     episodes: list[ImportedEpisode] = []
-    with disk.new_folder(out) as place:
+    with drafting(out, path) as place:
         for name, group in zip(_folder_names(groups), groups, strict=True):
             (place / name).mkdir(exist_ok=True)
-            try:
-                run, own = _write(group, RunFolder(place / name), out / name, reader.source)
-            except Damage as damage:
-                raise InputError(
-                    f"{path}: is too large for one run ({damage}). Import it in parts."
-                ) from None
+            run, own = _write(group, RunFolder(place / name), out / name, reader.source)
             runs.append(run)
             episodes += own
     for each in reader.left_out:
