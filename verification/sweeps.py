@@ -167,17 +167,20 @@ def add_roots(
 def _before_each_extension(plans: Sequence[Plan]) -> Iterator[list[int]]:
     """The stage at which each run then stood. One that was settled or finished may sit an extension out.
 
-    An extension of the sweep gives its runs one size, and takes them in their order.
+    An extension of the sweep gives its runs one size, and takes them in their order. Times are to the second, so
+    they only tell which runs sat one out. Each run's own order comes from its history.
     """
-    extended = sorted(
-        (stage.extension.time, (len(stage.spec.agents), stage.spec.deals), run)
-        for run, plan in enumerate(plans)
-        for stage in plan.stages
-        if stage.extension
-    )
-    stages, last_size, last_run = [0] * len(plans), None, 0
-    for _, size, run in extended:
-        if size != last_size or run <= last_run:
-            yield list(stages)
-        stages[run] += 1
-        last_size, last_run = size, run
+    waiting = [
+        [(s.extension.time, (len(s.spec.agents), s.spec.deals)) for s in plan.stages if s.extension]
+        for plan in plans
+    ]
+    stages = [0] * len(plans)
+    while any(waiting):
+        yield list(stages)
+        (_, size), first = min((own[0], run) for run, own in enumerate(waiting) if own)
+        later: list[str] = []  # when the runs that it has taken were next extended, by which time it was over
+        for run, own in enumerate(waiting):
+            if run >= first and own and own[0][1] == size and all(own[0][0] <= time for time in later):
+                own.pop(0)
+                stages[run] += 1
+                later += [time for time, _ in own[:1]]

@@ -12,6 +12,8 @@ import darkforest as arena
 from darkforest.records.collections import runs_in
 from darkforest.records.saved import SavedRun
 from darkforest.replays.folder import locked
+from darkforest.tournaments.play import extending
+from growth.specs import reopened
 from support.judging import verdict
 from support.runs import COMMAND, GROW, bot_spec, cli, model, model_spec, snapshot, varied_order, write_spec
 from support.server import Server, completion, error, unused_url
@@ -349,3 +351,32 @@ def test_a_killed_sweep_continues_to_the_same_matches_and_buys_no_logged_reply_a
         whole = arena.run(file, tmp_path / "whole")
     assert (resumed.replay_root, sent) == (whole.replay_root, server.count - sent + 1)
     assert arena.verify(resumed.out).status == "verified"
+
+
+@pytest.mark.slow
+def test_a_run_that_was_closed_and_not_reached_counts_no_match_that_was_set_aside(tmp_path):
+    def interrupt(progress):
+        raise KeyboardInterrupt
+
+    arena.run(swept(), tmp_path)
+    reopened(tmp_path / NAMES[0], lambda header: False)
+    reopened(tmp_path / NAMES[1], lambda header: header.match < 4)
+    closed = arena.close(tmp_path / NAMES[1])
+    result = arena.run(swept(), tmp_path, on_progress=interrupt)
+    assert (result.stop_kind, result.runs[1].matches) == ("interrupted", 3)
+    assert result.runs[1].decisions == closed.decisions
+
+
+@pytest.mark.slow
+def test_extensions_of_one_size_within_one_second_each_keep_their_earlier_root(tmp_path, monkeypatch):
+    monkeypatch.setattr(extending, "now", lambda: "2026-01-01T00:00:00+00:00")
+    spec, roots = swept() | {"deals": 3}, []
+    arena.run(spec, tmp_path)
+    for whole in (1, 2):
+        for name in NAMES:
+            reopened(tmp_path / name, lambda header, whole=whole: header.deal < whole)
+            arena.close(tmp_path / name)
+        roots.append(arena.verify(tmp_path).root)
+        arena.run(spec, tmp_path, extend=True)
+    found = arena.verify(tmp_path)
+    assert (found.status, found.earlier_roots) == ("verified", roots)

@@ -136,11 +136,12 @@ def _as_saved(path: Path) -> RunResult:
     """Of a run that this start did not reach."""
     saved = SavedRun(path)
     with reading(path):
-        manifest, decisions = summary(saved.folder, {})
+        manifest, decisions = summary(saved.folder, {}, saved.plan.schedule.counts)
     replay_root = manifest["replay_root"] if saved.root else None
     stopped = None if saved.root else "the sweep stopped before it came to this run"
     scheduled = saved.plan.schedule.matches
-    return RunResult(path, scheduled, manifest["matches"], decisions, saved.root, replay_root, stopped)
+    matches = scheduled - sum(map(len, saved.plan.missing(saved.folder)))
+    return RunResult(path, scheduled, matches, decisions, saved.root, replay_root, stopped)
 
 
 def _summed(out: Path, record: SweepRecord, results: list[RunResult], stop: StopReason | None) -> SweepResult:
