@@ -45,13 +45,12 @@ def search(
     """Find speech, notes, reasoning and judges' rationales across all matches."""
     from ...reports import search as finding
 
+    limit = _USUAL_LIMIT if limit is None and not as_json else limit
+    asked = finding.Search(path, finding.Asked(text, agent, kind, sort, reverse, limit))
     if as_json:
-        found = finding.search(path, text, agent=agent, kind=kind, sort=sort, reverse=reverse, limit=limit)
-        hits = [asdict(hit) | {"command": _opening(hit)} for hit in found.hits]
-        say_json(vars(found) | {"hits": hits})
+        found = asked.found()
+        say_json(vars(found) | {"hits": [asdict(hit) | {"command": _opening(hit)} for hit in found.hits]})
         return
-    limit = _USUAL_LIMIT if limit is None else limit
-    asked = finding.Search(path, text, agent=agent, kind=kind, sort=sort, reverse=reverse, limit=limit)
     first = None
     for hit in asked.hits():
         first = first or hit
@@ -59,7 +58,7 @@ def search(
     filters = (f" of the kind {' or '.join(kind)}" if kind else "") + (f" for {agent}" if agent else "")
     total = count(asked.total, "hit") if asked.total else "No hit"
     summary = f"{total}{filters} in a search of {count(asked.matches, 'match', 'matches')}."
-    if asked.total > limit:
+    if limit is not None and asked.total > limit:
         summary += f" --limit {asked.total} lists all."
     say(*[""] * bool(first), summary, *asked.not_searched())
     if first:

@@ -7,7 +7,7 @@ which may raise to end it.
 import os
 import re
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,8 +25,7 @@ from ..standings import standings
 from .logs import LogIndex
 from .match_list import FileRows, Listing, Row, read_row
 from .scoreboard import Scoreboard, of_results, of_rows
-
-Tick = Callable[[str], None]
+from .ticks import Tick
 
 _STRIDE = 200  # matches between ticks
 

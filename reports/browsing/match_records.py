@@ -6,7 +6,8 @@ from pydantic import ValidationError
 
 from ...judges.items import cited_event
 from ...judges.judgment import JudgeInfo, Judgment
-from ...judges.store import JudgmentSet, sets_in
+from ...judges.replacing import replaced_among
+from ...judges.store import JudgmentSet
 from ...records.logs import SeatLine, checked, is_seat_line
 from ...records.origins import Import, Readjudication
 from ...records.saved import SavedRun
@@ -18,8 +19,10 @@ from ...verification.calls import CallChecker
 from ...verification.matches import check_matches
 from .imported import NO_TRIES, ImportedTries, tries_among
 from .library import Library
+from .logs import judges_of
 from .story import Story
 
+_REPLACED = "replaced by a later verdict"
 # Stand in for withheld fields while a record's shape is checked.
 _BLANKS: dict[str, object] = {"prompt_hash": "", "view_hash": "", "answer": [None, None]}
 
@@ -81,9 +84,7 @@ def _read_calls(library: Library, run: SavedRun, story: Story, records: MatchRec
 
 def _read_opinions(library: Library, run: SavedRun, story: Story, records: MatchRecords) -> None:
     match, digest = story.header.match, story.replay.digest.hex()
-    # `judgment_sets` adds a reader's own judges, but reads every log: too slow for a large run.
-    sets = run.judgment_sets() if run.is_packet else sets_in(run.folder.judgments)
-    for each in sorted(sets, key=lambda each: each.info.name):
+    for each in sorted(judges_of(run), key=lambda each: each.info.name):
         said: list[Judgment] = []
         for judgment in _judgments(library, each, match):
             digests = {subject.digest for subject in judgment.subjects if subject.match == match}
@@ -91,6 +92,8 @@ def _read_opinions(library: Library, run: SavedRun, story: Story, records: Match
                 said.append(judgment)
             elif digests - {digest} and story.status == "verified":
                 raise Damage("corrupt", f"{each.info.name} judged a match {match} that is not this one")
+        for place in replaced_among(said):
+            said[place] = said[place].model_copy(update={"flags": [*said[place].flags, _REPLACED]})
         records.opinions.append((each.info, said))
         cites = filter(None, (cited_event(cite) for judgment in said for cite in judgment.cites))
         records.cited.update(event for its_match, event in cites if its_match == match)

@@ -8,9 +8,10 @@ from ...judges.judgment import Judgment
 from ...judges.novelty.judge import Novelty, Span, is_novelty
 from ...records.saved import SavedRun, reading
 from ...tournaments.judging.crowds import judge_of
-from .library import Library, Tick
+from .library import Library
 from .match_records import MatchRecords
 from .story import Story
+from .ticks import Tick
 
 __all__ = ["Marked", "Span", "marked_answers", "novelty_judgments"]
 

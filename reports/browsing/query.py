@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ...engine.events import rival_scores
-from .library import Library, Tick
+from .library import Library
 from .match_list import Row
+from .ticks import Tick
 
 SORTS = ("match", "score", "margin", "decisions", "failures", "violations")
 

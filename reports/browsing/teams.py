@@ -3,23 +3,22 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...engine.events import rival_scores
+from ..tally import winning_team
 
 
 class Team(NamedTuple):
     name: str
     seats: list[int]
-    won: bool  # each of its seats outscored every rival
+    won: bool
 
 
 def teams_of(scores: Sequence[float], teams: Sequence[str]) -> list[Team]:
     """The team with the highest score comes first."""
     found: list[Team] = []
+    winner = winning_team(scores, teams)
     for name in dict.fromkeys(teams):
         seats = [seat for seat, team in enumerate(teams) if team == name]
-        rivals = rival_scores(scores, teams, seats[0])
-        won = bool(rivals) and all(scores[seat] > max(rivals) for seat in seats)
-        found.append(Team(name, seats, won))
+        found.append(Team(name, seats, name == winner))
     return sorted(found, key=lambda team: -max(scores[seat] for seat in team.seats))
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from ...engine import InputError
 from ...judges.judgment import JudgeInfo, Judgment
+from ...judges.replacing import replaced_among
 from ...judges.store import JudgmentSet
 from ...providers.reading.thinking import reasoning_of
 from ...providers.spend import Spend
@@ -104,7 +105,7 @@ def rows(source: Source) -> Iterator[Row]:
 
 
 def _of_judge(judge: JudgmentSet, matches: _Matches) -> Iterator[Row]:
-    replaced, makes_calls = _replaced(judge), any(map(_is_call, judge.records()))
+    replaced, makes_calls = replaced_among(judge.judgments()), any(map(_is_call, judge.records()))
     # A call is logged before its judgment, so only those that were in flight together wait here.
     waiting: defaultdict[_Case, _Calls] = defaultdict(_Calls)
     number = 0
@@ -137,23 +138,6 @@ def _add_call(waiting: defaultdict[_Case, _Calls], record: dict[str, Any], judge
         place = f"judgments/{judge.path.name}/{record['file']}, line {record['line']}"
         raise Damage("corrupt", f"{place} is not a call") from None
     calls.seconds.append(record.get("latency_s"))
-
-
-def _replaced(judge: JudgmentSet) -> set[int]:
-    """A further try stands in for one that gave no verdict, and a voter's last word for the earlier.
-
-    `Verdicts` applies the same rule, but holds every verdict. Here only failures and people's votes are held.
-    """
-    replaced: set[int] = set()
-    latest: dict[tuple[str, str | int | None], int] = {}  # by item, and by the voter or who was shown first
-    for number, judgment in enumerate(judge.judgments()):
-        if judgment.probe is not None:
-            continue
-        shown = judgment.item, judgment.order[0] if judgment.order and len(judgment.order) == 2 else None
-        voted = [] if judgment.voter is None else [(judgment.item, judgment.voter)]
-        replaced.update(latest.pop(key) for key in (shown, *voted) if key in latest)
-        latest |= dict.fromkeys(voted if judgment.status == "ok" else [shown, *voted], number)
-    return replaced
 
 
 def _stated_spend(info: JudgeInfo, judgment: Judgment) -> Row:

@@ -1,6 +1,6 @@
 """Find speech, notes, reasoning and rationales across all matches."""
 
-from .hits import KINDS, Hit
+from .hits import KINDS, Asked, Hit
 from .searching import Found, Search, search
 
-__all__ = ["KINDS", "Found", "Hit", "Search", "search"]
+__all__ = ["KINDS", "Asked", "Found", "Hit", "Search", "search"]

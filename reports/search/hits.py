@@ -1,6 +1,6 @@
 """What a search finds, and the kinds of text that it tells apart."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -55,6 +55,18 @@ class Hit:
 
 def _seats(seats: Sequence[int]) -> str:
     return f"seat{'s' * (len(seats) > 1)} {', '.join(map(str, seats))}"
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The arguments of `search`, which says what each means."""
+
+    text: str
+    agent: str | None = None
+    kind: str | Iterable[str] | None = None
+    sort: str | None = None
+    reverse: bool = False
+    limit: int | None = None
 
 
 class Wanted(NamedTuple):

@@ -19,17 +19,17 @@ from ...providers.reading.thinking import reasoning_of, thinking_in
 from ...providers.spend import read_reply
 from ...records.logs import SeatKey, checked_line
 from ...records.saved import SavedRun
-from ...replays import Damage, commitments, disk, read_matches
-from ...replays.calllog import MAX_LINE_BYTES, log_files
+from ...replays import Damage, read_matches
+from ...replays.calllog import log_files
 from ...replays.folder import ReplayFile
 from ...replays.skimming import skim
+from ..browsing.logs import MATCH, record_in, whole_lines
 from .hits import Hit, Step, Wanted
 from .orders import MatchTexts
 
 CALL_KINDS = frozenset({"reasoning", "reply"})
 
-# Free text cannot look like any of these, since its quotes are escaped.
-_MATCH = re.compile(rb'"match": ?([0-9]{1,18})')
+# Free text cannot look like either of these, since its quotes are escaped.
 _TYPE = re.compile(rb'"type": ?"(reply|imported|judgment)"')
 _WITHHELD = re.compile(rb'"(body|reasoning|raw|rationale)": ?\{"\$withheld"')
 
@@ -55,23 +55,17 @@ class Logs:
 
     def _steps(self, folder: Path, name: str, find: Callable[[dict[str, Any]], list[Hit]]) -> Iterator[Step]:
         is_calls = folder == self._run.folder.calls
-        for file, number, line in _lines(folder):
-            kind, match = _TYPE.search(line), _MATCH.search(line)
+        lines = ((path.name, *each) for path in log_files(folder) for each in enumerate(whole_lines(path), 1))
+        for file, number, line in lines:
+            kind, match = _TYPE.search(line), MATCH.search(line)
             if not (kind and match and (kind[1] != b"judgment") == is_calls):
                 continue
             if self._run.is_packet and (fields := _WITHHELD.findall(line)):
                 self._withheld[
                     "call" if is_calls else "rationale" if b"rationale" in fields else "judge"
                 ] += 1
-            hits: list[Hit] = []
-            if self._wanted.phrase.may_be_in(line):
-                place = {"file": f"{name}/{file}", "line": number, "check": ""}
-                try:
-                    record = commitments.opened(disk.parse_record(line)) | place
-                except ValueError as error:
-                    raise Damage("corrupt", f"{name}/{file}, line {number} is not valid: {error}") from None
-                hits = find(record)
-            yield int(match[1]), hits
+            is_parsed = self._wanted.phrase.may_be_in(line)
+            yield int(match[1]), find(record_in(line, f"{name}/{file}", number)) if is_parsed else []
 
     def _in_call(self, record: dict[str, Any]) -> list[Hit]:
         line = checked_line(record)
@@ -146,16 +140,6 @@ class Logs:
 def _offsets_in(file: ReplayFile) -> dict[int, int]:
     with file.path.open("rb") as stream:
         return {match: sealed.offset for match, sealed in zip(file.matches, skim(stream), strict=False)}
-
-
-def _lines(folder: Path) -> Iterator[tuple[str, int, bytes]]:
-    """A last line without its end is still being written, or was when the run died."""
-    for path in log_files(folder):
-        with path.open("rb") as stream:
-            name, number = path.name, 0
-            while (line := stream.readline(MAX_LINE_BYTES)).endswith(b"\n"):
-                number += 1
-                yield name, number, line
 
 
 def _text(value: object) -> str:

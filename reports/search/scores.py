@@ -3,15 +3,17 @@ for a million matches than for a thousand.
 """
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
+from ...engine.activity import counted
+from ...judges.judgment import Judgment
+from ...judges.replacing import Replacements
 from ...judges.store import JudgmentSet
+from ..browsing.ticks import Tick
 from .hits import Hit
 
 _WHOLE_MATCH = -1  # in the place of a turn
 _STRIDE = 200  # judgments between ticks
-
-_Verdict = tuple[int, int, int, str, float]
 
 
 class Scores:
@@ -19,13 +21,23 @@ class Scores:
 
     def __init__(self) -> None:
         self._table = sqlite3.connect("")  # SQLite deletes a database without a name when it is closed
-        self._table.execute(
-            "CREATE TABLE verdicts (number, seat, turn, verdict, score, PRIMARY KEY (number, seat, turn, verdict))"
+        self._table.executescript(
+            "CREATE TABLE verdicts (verdict, number, seat, turn, score);"
+            "CREATE INDEX by_verdict ON verdicts (verdict);"
+            "CREATE INDEX by_seat ON verdicts (number, seat);"
         )
 
-    def add(self, judge: JudgmentSet, tick: Callable[[str], None]) -> None:
-        # A voter's last word stands in for the earlier, as it does in the standings.
-        self._table.executemany("REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?)", _verdicts(judge, tick))
+    def read(self, judge: JudgmentSet, tick: Tick) -> None:
+        replacements = Replacements()
+        for number, judgment in enumerate(counted(judge.judgments(), "Reading", "judgments")):
+            if number % _STRIDE == 0:
+                tick(f"{number:,} judgments read")
+            for replaced in replacements.add(judgment, number):
+                self._table.execute("DELETE FROM verdicts WHERE verdict = ?", (replaced,))
+            if judgment.status == "ok" and judgment.probe is None:
+                self._table.executemany(
+                    "INSERT INTO verdicts VALUES (?, ?, ?, ?, ?)", _rows(judgment, number)
+                )
 
     def of(self, hit: Hit) -> float | None:
         """The mean of the verdicts on its seat, leaving out those on another question. None if there are none."""
@@ -39,20 +51,8 @@ class Scores:
         self._table.close()
 
 
-def _verdicts(judge: JudgmentSet, tick: Callable[[str], None]) -> Iterator[_Verdict]:
-    for done, judgment in enumerate(judge.judgments()):
-        if done % _STRIDE == 0:
-            tick(f"{done:,} judgments read")
-        if judgment.status != "ok" or judgment.probe is not None:
-            continue
-        verdict = ascii((judgment.item, judgment.order if judgment.voter is None else judgment.voter))
-        turn = _WHOLE_MATCH if judgment.turn is None else judgment.turn
-        for index, subject in enumerate(judgment.subjects):
-            won = 0.5 if judgment.winner == "tie" else float(judgment.winner == index)
-            yield (
-                subject.match,
-                subject.seat,
-                turn,
-                verdict,
-                won if judgment.score is None else judgment.score,
-            )
+def _rows(judgment: Judgment, number: int) -> Iterator[tuple[int, int, int, int, float]]:
+    turn = _WHOLE_MATCH if judgment.turn is None else judgment.turn
+    for index, subject in enumerate(judgment.subjects):
+        won = 0.5 if judgment.winner == "tie" else float(judgment.winner == index)
+        yield number, subject.match, subject.seat, turn, won if judgment.score is None else judgment.score

@@ -6,7 +6,7 @@ The replays and each log are read side by side, match by match, so the first hit
 import heapq
 import os
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -14,22 +14,23 @@ from pathlib import Path
 from typing import IO
 
 from ...engine import InputError
+from ...engine.activity import counted
 from ...engine.errors import suggest
 from ...engine.wording import count, some
-from ...judges.store import JudgmentSet, sets_in
+from ...judges.store import JudgmentSet
 from ...records.collections import runs_in
 from ...records.saved import SavedRun, reading
 from ...replays import Damage, read_matches
 from ...replays.folder import named
 from ...replays.packet import is_replay_file
 from ...replays.skimming import Sealed, skim
-from .hits import KINDS, Hit, Step, Wanted
+from ..browsing.logs import judges_of
+from ..browsing.ticks import Tick
+from .hits import KINDS, Asked, Hit, Step, Wanted
 from .logs import CALL_KINDS, Logs
 from .matching import Phrase
 from .orders import REPLAY_KINDS, MatchTexts
 from .scores import Scores
-
-Tick = Callable[[str], None]
 
 _STRIDE = 20  # steps between ticks
 
@@ -58,58 +59,38 @@ def search(
     order of their matches. `sort` names a judge, whose highest scores then come first, or its lowest with `reverse`.
     A hit that it has not scored comes last either way. Only `limit` hits are kept, but all are counted.
     """
-    asked = Search(path, text, agent=agent, kind=kind, sort=sort, reverse=reverse, limit=limit)
-    hits = list(asked.hits())
-    if sort is None:
-        runs = {str(run): number for number, run in enumerate(asked.paths)}
-        hits.sort(key=lambda hit: (runs[hit.path], hit.match, hit.event is None, hit.event))
-    return Found(hits, asked.total, asked.matches, asked.not_searched())
-
-
-def judges_of(run: SavedRun) -> list[JudgmentSet]:
-    # `judgment_sets` adds a reader's own judges, but reads every log: too slow for a large run.
-    with reading(run.path):
-        return run.judgment_sets() if run.is_packet else sets_in(run.folder.judgments)
+    return Search(path, Asked(text, agent, kind, sort, reverse, limit)).found()
 
 
 class Search:
-    """`search`, for a caller that shows hits as they come. The counts are complete once `hits` has ended."""
+    """For a caller that shows hits as they come. The counts are complete once `hits` has ended."""
 
-    def __init__(
-        self,
-        path: str | os.PathLike[str],
-        text: str,
-        *,
-        agent: str | None = None,
-        kind: str | Iterable[str] | None = None,
-        sort: str | None = None,
-        reverse: bool = False,
-        limit: int | None = None,
-    ) -> None:
-        if reverse and sort is None:
+    def __init__(self, path: str | os.PathLike[str], asked: Asked) -> None:
+        if asked.reverse and asked.sort is None:
             raise InputError("--reverse needs --sort: the judge whose lowest scores are to come first.")
-        if limit is not None and limit < 0:
+        if asked.limit is not None and asked.limit < 0:
             raise InputError("--limit must be 0 or more.")
-        self.phrase = Phrase(text)
+        self.phrase = Phrase(asked.text)
         self.total = 0
-        self._wanted = Wanted(self.phrase, agent, _kinds(kind))
-        self._sort, self._reverse, self._limit = sort, reverse, limit
+        self._wanted = Wanted(self.phrase, asked.agent, _kinds(asked.kind))
+        self._sort, self._reverse, self._limit = asked.sort, asked.reverse, asked.limit
         self._withheld = Counter[str]()
         self._path = Path(path)
         self.paths = runs_in(self._path)
-        self._runs = [] if is_replay_file(self._path) and self.paths == [self._path] else self._open_runs()
+        is_file = is_replay_file(self._path) and self.paths == [self._path]
+        self._runs = [] if is_file else [SavedRun(each) for each in self.paths]
         # Listed once, so that a run in progress is searched as far as it is counted.
         self._files = {run: run.folder.replay_files() for run in self._runs}
         self.matches = sum(len(file.matches) for files in self._files.values() for file in files)
         if self._runs:
             self._check_agent({each.name for run in self._runs for each in run.plan.spec.agents})
-        if sort is not None and not any(map(self._sorting_judges, self._runs)):
-            names = sorted({each.info.name for run in self._runs for each in judges_of(run)})
-            remedy = f"Its judges are {some(names, 20)}." if names else "Leave out --sort."
-            raise InputError(f"{path} has no judge called {sort!r}. {remedy}")
-
-    def _open_runs(self) -> list[SavedRun]:
-        return [SavedRun(each) for each in self.paths]
+        if self._sort is not None and not any(map(self._sorting_judge, self._runs)):
+            remedy = (
+                f"Its judges are {some(names, 20)}."
+                if (names := judge_names(self._runs))
+                else "Leave out --sort."
+            )
+            raise InputError(f"{path} has no judge called {self._sort!r}. {remedy}")
 
     def _check_agent(self, names: set[str]) -> None:
         if (agent := self._wanted.agent) is not None and agent not in names:
@@ -117,10 +98,17 @@ class Search:
                 f"{self._path} has no agent called {agent!r}. Its agents are {some(sorted(names), 20)}."
             )
 
-    def _sorting_judges(self, run: SavedRun) -> list[JudgmentSet]:
+    def _sorting_judge(self, run: SavedRun) -> JudgmentSet | None:
+        name = None if self._sort is None else run.judge_called(self._sort)
+        with reading(run.path):
+            return next((each for each in judges_of(run) if each.info.name == name), None)
+
+    def found(self) -> Found:
+        hits = list(self.hits())
         if self._sort is None:
-            return []
-        return [each for each in judges_of(run) if each.info.name == run.judge_called(self._sort)]
+            runs = {str(run): number for number, run in enumerate(self.paths)}
+            hits.sort(key=lambda hit: (runs[hit.path], hit.match, hit.event is None, hit.event))
+        return Found(hits, self.total, self.matches, self.not_searched())
 
     def hits(self, tick: Tick = lambda progress: None) -> Iterator[Hit]:
         """Those that are kept. Sorted ones come only at the end. `tick` may raise, to end the search."""
@@ -162,8 +150,8 @@ class Search:
 
     def _scored(self, hits: Iterable[Hit], run: SavedRun, tick: Tick) -> Iterator[Hit]:
         with closing(Scores()) as scores:
-            for judge in self._sorting_judges(run):
-                scores.add(judge, tick)
+            if judge := self._sorting_judge(run):
+                scores.read(judge, tick)
             yield from (replace(hit, score=scores.of(hit)) for hit in hits)
 
     def _sources(self, run: SavedRun) -> Iterator[Iterator[Step]]:
@@ -195,17 +183,15 @@ class Search:
         return MatchTexts(replay, str(path)).hits(self.phrase) if is_seated else ()
 
     def _admitted(self, steps: Iterable[Step], tick: Tick) -> Iterator[Hit]:
-        for done, (match, hits) in enumerate(steps):
+        for done, (match, hits) in enumerate(counted(steps, "Searching", "matches and records")):
             if done % _STRIDE == 0:
                 tick(f"at match {match:,}")
             yield from filter(self._wanted.admits, hits)
 
     def not_searched(self) -> list[str]:
         if not self._runs:
-            lacks = self._wanted.kinds - REPLAY_KINDS
-            return ["Not searched: reasoning, replies and rationales, which are in no replay file."] * bool(
-                lacks
-            )
+            lacking = "Not searched: reasoning, replies and rationales, which are in no replay file."
+            return [lacking] if self._wanted.kinds - REPLAY_KINDS else []
         withheld = (
             (sum(run.withheld for run in self._runs), "{}", "match", "matches"),
             (self._withheld["call"], "the replies and reasoning of {}", "call", "calls"),
@@ -217,6 +203,15 @@ class Search:
             for number, words, *nouns in withheld
             if number
         ]
+
+
+def judge_names(runs: Iterable[SavedRun]) -> list[str]:
+    """Those by whose scores hits can be sorted."""
+    names: set[str] = set()
+    for run in runs:
+        with reading(run.path):
+            names.update(each.info.name for each in judges_of(run))
+    return sorted(names)
 
 
 def _kinds(given: str | Iterable[str] | None) -> frozenset[str]:

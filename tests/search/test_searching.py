@@ -10,9 +10,11 @@ import pytest
 from text_arena.matches import begin, player
 
 from darkforest.engine import Answer, InputError
-from darkforest.records.saved import saved_matches
+from darkforest.records.saved import SavedRun, saved_matches
 from darkforest.replays import encode_match
-from darkforest.reports.search import Search, search
+from darkforest.reports.agreement.facts import Facts
+from darkforest.reports.agreement.verdicts import Verdicts
+from darkforest.reports.search import Asked, Search, search
 from support.judged import add_judge, both
 from support.judging import answers_run
 from support.releases import exported, few_resamples
@@ -65,7 +67,7 @@ def test_an_unscored_hit_is_last_either_way_and_is_not_zero(talk, reverse, limit
 
 
 def test_the_first_hit_comes_before_the_rest_is_read(talk):
-    asked = Search(talk, "never strike")
+    asked = Search(talk, Asked("never strike"))
     assert (next(asked.hits()).match, asked.total) == (0, 1)
 
 
@@ -84,6 +86,24 @@ def test_answers_are_sorted_by_a_judge_of_pairs_turn_by_turn(tmp_path):
     assert [(hit.match, hit.event, hit.agent, hit.against) for hit in about_bob] == [
         (1, None, "bob", "ann")
     ] * 4
+
+
+@pytest.mark.parametrize(
+    ("votes", "score"),
+    [
+        ([{"score": 1}, {"score": 4}], 2.5),
+        ([{"score": 1, "voter": "ada"}, {"score": 4, "voter": "ada"}, {"score": 2, "voter": "eve"}], 3),
+        ([{"score": 1, "voter": "ada"}, {"status": "failed", "voter": "ada"}], None),
+        ([{"status": "unparsed"}, {"score": 4}], 4),
+    ],
+)
+def test_a_hits_score_rests_on_the_verdicts_that_the_standings_count(tmp_path, votes, score):
+    run = answers_run(tmp_path, {"ann": "A prime.", "bob": "None."}, 1)
+    add_judge(run, "crowd", lambda item: votes, mode="score", kind="imported")
+    assert [hit.score for hit in search(run, "prime", sort="crowd").hits] == [score]
+    saved = SavedRun(run)
+    counted = Verdicts(saved.judgment_sets()[0], Facts(saved)).entries.values()
+    assert {entry.score() for entry in counted} == {score}
 
 
 def test_the_output_is_inert_and_names_the_command_that_opens_a_hit(talk):

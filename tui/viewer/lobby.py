@@ -11,11 +11,12 @@ from textual.widgets import Footer, Static
 from ...engine import InputError
 from ...replays import Damage
 from ...replays.calllog import ON_PROGRESS
-from ...reports.browsing.library import Library, Tick
+from ...reports.browsing.library import Library
 from ...reports.browsing.match_list import Row, position_of, read_row
 from ...reports.browsing.query import SORTS, Query, select
 from ...reports.browsing.scoreboard import Scoreboard
 from ...reports.browsing.story import Story
+from ...reports.browsing.ticks import Tick
 from ..look import Pane, plain
 from .match import MatchScreen
 from .matchlist import MatchList, differ_words

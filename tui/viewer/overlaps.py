@@ -9,8 +9,8 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Footer, Static
 
 from ...engine import InputError
-from ...reports.browsing.library import Tick
 from ...reports.browsing.overlaps import Marked, Span
+from ...reports.browsing.ticks import Tick
 from ..look import Pane, plain
 from .parts import Job, Page
 

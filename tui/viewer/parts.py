@@ -12,7 +12,7 @@ from textual.widgets import Input, OptionList, Static
 
 from ...engine import InputError
 from ...engine.wording import count
-from ...reports.browsing.library import Tick
+from ...reports.browsing.ticks import Tick
 from ..look import PaneScreen, line, plain
 
 T = TypeVar("T")

@@ -12,7 +12,7 @@ from textual.strip import Strip
 from textual.widgets import Footer, Static
 
 from ...engine import InputError
-from ...reports.browsing.library import Tick
+from ...reports.browsing.ticks import Tick
 from ...reports.contents.opening import opening
 from ...reports.document import Chapter
 from ...reports.layout import chapter_lines, lines_of

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, ClassVar
 
 from rich.text import Text
@@ -12,11 +12,12 @@ from textual.widgets import Input, OptionList, Static
 
 from ...engine import InputError
 from ...engine.wording import count
-from ...reports.browsing.library import Library, Tick
+from ...reports.browsing.library import Library
 from ...reports.browsing.match_list import Row
-from ...reports.search import KINDS, Hit, Search
+from ...reports.browsing.ticks import Tick
+from ...reports.search import KINDS, Asked, Hit, Search
 from ...reports.search.matching import Excerpt
-from ...reports.search.searching import judges_of
+from ...reports.search.searching import judge_names
 from ..look import Pane, line, plain
 from .parts import Job, Page, Pick
 
@@ -27,21 +28,10 @@ _DRAWING_S = 0.25  # the longest that the searching thread waits for its hits to
 _FOOTER = {"⏎": "Open", "esc": "Back", "/": "Search", "a": "Agent", "t": "Kind", "s": "Sort", "?": "Help"}
 
 
-@dataclass(frozen=True)
-class _Asked:
-    text: str
-    agent: str | None = None
-    kind: str | None = None
-    sort: str | None = None
-    reverse: bool = False
-
-    def words(self) -> str:
-        order = self.sort and f"by {self.sort} {'↑' if self.reverse else '↓'}"
-        return ", ".join(
-            filter(
-                None, (self.text and f'"{self.text}"', self.agent and f"agent {self.agent}", self.kind, order)
-            )
-        )
+def _words(asked: Asked) -> str:
+    order = asked.sort and f"by {asked.sort} {'↑' if asked.reverse else '↓'}"
+    parts = (asked.text and f'"{asked.text}"', asked.agent and f"agent {asked.agent}", asked.kind, order)
+    return ", ".join(str(part) for part in parts if part)
 
 
 def _marked(excerpt: Excerpt) -> Text:
@@ -111,7 +101,7 @@ class SearchScreen(Page):
         super().__init__()
         self.hits: list[Hit] = []  # the searching thread only appends to it
         self._library, self._open_match = library, open_match
-        self._asked = _Asked("", agent)
+        self._asked = Asked("", agent, limit=LIMIT)
         self._search: Search | None = None
         self._job: Job[None] | None = None
         self._is_whole = False
@@ -162,7 +152,7 @@ class SearchScreen(Page):
                     self.call_later(self.call_after_refresh, drawn.set)
                     drawn.wait(_DRAWING_S)
 
-            search = Search(self._library.path, limit=LIMIT, **vars(asked))
+            search = Search(self._library.path, asked)
             tick("starting")  # raises if another search has taken this one's place meanwhile
             self._search = search
             for hit in search.hits(give_way):
@@ -174,7 +164,7 @@ class SearchScreen(Page):
         self._search, self._is_whole = None, False
         self._list.clear_options()
         self.query_one(".title", Static).update(
-            plain(f"{self._library.path.name} · {asked.words() or 'search'}"), layout=False
+            plain(f"{self._library.path.name} · {_words(asked) or 'search'}"), layout=False
         )
         self.query_one(".banner").display = self.query_one("#unsearched").display = False
         if self._job:
@@ -269,7 +259,7 @@ class SearchScreen(Page):
 
     def action_sort(self) -> None:
         try:
-            names = [each.info.name for each in judges_of(self._library.run)] if self._library.run else []
+            names = judge_names([self._library.run]) if self._library.run else []
         except InputError as error:
             self.say(str(error))
             return
