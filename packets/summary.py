@@ -39,6 +39,7 @@ EDITIONS: dict[int, Callable[[Manifest, Tables], dict[str, bytes]]] = {
     1: _first_edition,
     2: _second_edition,
     3: _second_edition,
+    4: _second_edition,
 }
 
 

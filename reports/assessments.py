@@ -16,6 +16,7 @@ from .exams.opinions import Opinions
 from .figures import too_close_note
 from .method import CURRENT, Method
 from .results import Judged, Opinion
+from .validity.references import common_references
 from .validity.repeats import Repeats
 from .validity.setup_faults import Replies, add_judges_replies, judge_warnings
 
@@ -79,6 +80,7 @@ class Assessments:
         """`watch` is given each set as it is counted, after its run's place in the list."""
         self._judges: dict[str, _Judge] = {}
         self._is_tested, self._method = True, method
+        references = common_references(runs) if method.judges_skip_references else []
         for number, run in enumerate(runs):
             sets = sorted(run.judgment_sets(), key=lambda each: each.info.name)
             if chosen is not None:
@@ -92,7 +94,7 @@ class Assessments:
                     if name in self._judges and self._judges[name].info != each.info:
                         name = f"{name} ({run.path})"
                     with reading(run.path):
-                        judge = self._judges.setdefault(name, _Judge(each.info, Standing(method)))
+                        judge = self._judges.setdefault(name, _Judge(each.info, Standing(method, references)))
                         verdicts = Verdicts(each, facts)
                         judge.drop_repeats(verdicts, number, repeats)
                         judge.add(verdicts, facts)

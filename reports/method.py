@@ -20,11 +20,14 @@ class Method:
     provisional_ranks: bool
     # A judge gives no rank unless it can set two agents against each other.
     ranks_need_rivals: bool = False
+    # In a gauntlet a judge ranks only the contestants, as the outcome does.
+    judges_skip_references: bool = False
 
 
 METHODS = {1: Method(shared_items=False, exact_test=False, novelty_credit=False, provisional_ranks=False)}
 METHODS[2] = Method(shared_items=True, exact_test=True, novelty_credit=True, provisional_ranks=True)
 METHODS[3] = replace(METHODS[2], ranks_need_rivals=True)
+METHODS[4] = replace(METHODS[3], judges_skip_references=True)
 EDITION = max(METHODS)
 CURRENT = METHODS[EDITION]
 # By the format of a run's plan. No release that plays such a run writes an earlier edition, so a packet that

@@ -42,10 +42,6 @@ _SEQUENTIAL = (
     "This run could stop early, so no ranking here has an interval or a settled rank, and the tests of the "
     "judges do not allow for the stop. `darkforest report` has the ranks that do."
 )
-_GAUNTLET = (
-    "Here the references count as agents too, so the outcome's ranks depend on the field. "
-    "`darkforest report` has the gauntlet's own."
-)
 
 
 def readers_note(judges: Iterable[str]) -> list[str]:
@@ -84,8 +80,6 @@ def comparison_of(
         found = _left_open(found, _SEQUENTIAL, _after_stopping)
     if saved.plan.spec.stopping:
         found = replace(found, honesty=without_intervals(found.honesty))
-    if saved.plan.spec.references:
-        found = replace(found, notes=[*found.notes, _GAUNTLET])
     notice = saved.withheld_notice()
     return replace(found, notes=[*([notice] if notice else []), *readers_note(names), *found.notes])
 
@@ -212,7 +206,7 @@ def _result(
     others = [other for other in everyone if other.info.kind != "labels" and _independent(judge, other)]
     if info.kind == "labels":
         labels, others = dict[str, Pair](), list[Verdicts]()
-    ranking = Standing(facts.method).add(judge, items).ranking(info.mode, resamples)
+    ranking = Standing(facts.method, facts.references).add(judge, items).ranking(info.mode, resamples)
     if ranking.agents and not ranking.has_ranks:
         ranking = replace(ranking, notes=[*ranking.notes, f"No ranking, since {ranking.why_no_ranks}."])
     pairs = (judge.pairs[item] for item in items or judge.pairs)
@@ -227,7 +221,9 @@ def _result(
         **spend(judge),
         on_ranked_items=in_core,
         ranking=ranking,
-        length_controlled=length_controlled(
+        length_controlled=Ranking("rating", [], [], [], "a gauntlet gives no rating")
+        if facts.references
+        else length_controlled(
             (pair for pair in pairs if not judge.in_broken_deal(pair.sides)), resamples, judge.unit
         ),
         outcome_correlation=Figure(None, outcome.why)

@@ -93,6 +93,8 @@ class Facts:
         # A peer review is one match of many questions, and each is drawn afresh.
         self._by_turn = run.kind.pooled
         self.unit = run.kind.unit
+        # Those of a gauntlet, which are not ranked.
+        self.references = (run.plan.spec.references or []) if method.judges_skip_references else []
         self.sets = sets = run.judgment_sets()
         self._reviewers = [each.info.name for each in sets if is_reviewer(each.info)]
         self._run = run

@@ -73,7 +73,10 @@ def _score_figures(first: Verdicts, second: Verdicts) -> tuple[Figure, Figure]:
 def judge_pair(first: Verdicts, second: Verdicts) -> JudgePair:
     items = [item for item in first.pairs if item in second.pairs]
     both = [(first.pairs[item], second.pairs[item]) for item in items]
-    orders = [Order(Standing().add(j, items).ranking(j.info.mode, resamples=0)) for j in (first, second)]
+    orders = [
+        Order(Standing(references=j.references).add(j, items).ranking(j.info.mode, resamples=0))
+        for j in (first, second)
+    ]
     ranks = orders[0].beside(orders[1])
     score_spearman, score_alpha = _score_figures(first, second)
     return JudgePair(

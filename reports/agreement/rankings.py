@@ -6,9 +6,11 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ...engine import InputError
+from ...engine.events import has_rivals
 from ...engine.wording import count, some
 from ...games import find_game
 from ...judges.novelty.judge import is_novelty
+from ...records.stopping.measures import placing
 from ..method import CURRENT, Method
 from ..novelty_answers import ScoredAnswer, ineligible
 from ..ratings import Comparisons, Means, Rating, Ratings, rank_means, rate
@@ -43,10 +45,14 @@ def by_judge(cautions: Mapping[str, Sequence[str]]) -> list[str]:
 
 
 class Standing:
-    """Sums a judge's verdicts: mean scores if it scores seats, and ratings if it compares them."""
+    """Sums a judge's verdicts: mean scores if it scores seats, and ratings if it compares them.
 
-    def __init__(self, method: Method = CURRENT) -> None:
-        self._method = method
+    A gauntlet's `references` are not ranked, and in the place of a rating is a contestant's placing against them.
+    """
+
+    def __init__(self, method: Method = CURRENT, references: Collection[str] = ()) -> None:
+        self._method, self._references = method, references
+        self._placings = Means(0, 100)
         self._scores, self._comparisons = Means(), Comparisons()
         self._item_scores: ItemScores | None = (
             None  # in the place of `_scores`, where agents face the same items
@@ -84,11 +90,18 @@ class Standing:
 
     def _add_pairs(self, pairs: Iterable[Pair]) -> None:
         for pair in pairs:
-            if pair.settled:
-                ours, theirs = (side.agent for side in pair.sides)
-                self._comparisons.add(ours, theirs, (LEAN[pair.preference] + 1) / 2, pair.cluster)
+            if not pair.settled:
+                continue
+            (ours, theirs), share = (side.agent for side in pair.sides), (LEAN[pair.preference] + 1) / 2
+            if not self._references:
+                self._comparisons.add(ours, theirs, share, pair.cluster)
+                continue
+            for name, won in ((ours, share), (theirs, 1 - share)):
+                if name not in self._references:
+                    self._placings.add(name, 100 * won, pair.cluster)
 
     def _add_scores(self, judge: Verdicts, entries: Collection[Entry]) -> None:
+        entries = [entry for entry in entries if entry.sides[0].agent not in self._references]
         if self._method.shared_items and judge.same_items:
             self._item_scores = self._item_scores or ItemScores()
         elif self._method.shared_items and judge.info.kind != "program":
@@ -111,6 +124,9 @@ class Standing:
 
     def ranking(self, mode: str, resamples: int = 1000) -> Ranking:
         unit, method = self._unit, self._method
+        if mode != "score" and self._references:
+            ratings = rank_means(self._placings, resamples, unit, method)
+            return ranking_of("placing", self._with_cautions(ratings), self._why("no verdict is settled"))
         if mode != "score":
             ratings = rate(self._comparisons, resamples, unit, method)
             return ranking_of("rating", self._with_cautions(ratings), self._why("no verdict is settled"))
@@ -149,14 +165,20 @@ class Standing:
 def outcome_ranking(game: str, facts: Facts, matches: Iterable[int], resamples: int) -> Ranking:
     """By the game's headline figure, as in a report."""
     method, comparisons = facts.method, Comparisons()
+    placings = Means(0, 100)
     scores = ItemScores() if facts.solo else Means()
     # Where agents play alone, `ItemScores` finds what they share.
     left_out = set[int]() if facts.solo else facts.in_broken_deals
     for played in (facts.matches[match] for match in matches if match not in left_out):
         if played.scores is not None:
             comparisons.add_match(played.seats, played.scores, played.cluster, played.teams)
-            for name, score in zip(played.seats, played.scores, strict=True):
-                scores.add(name, score, played.cluster)
+            for seat, (name, score) in enumerate(zip(played.seats, played.scores, strict=True)):
+                if name not in facts.references:
+                    scores.add(name, score, played.cluster)
+                    if facts.references and has_rivals(played.teams, len(played.seats)):
+                        placings.add(
+                            name, float(100 * placing(played.scores, seat, played.teams)), played.cluster
+                        )
     try:
         by_score = find_game(game).headline == "score"
     except InputError:
@@ -170,6 +192,8 @@ def outcome_ranking(game: str, facts: Facts, matches: Iterable[int], resamples: 
         return ranking_of("mean score", scores.by_mean(resamples, facts.unit, method), why)
     if by_score:
         return ranking_of("mean score", rank_means(scores, resamples, facts.unit, method), why)
+    if facts.references:
+        return ranking_of("placing", rank_means(placings, resamples, facts.unit, method), why)
     return ranking_of("rating", rate(comparisons, resamples, facts.unit, method), why)
 
 

@@ -23,7 +23,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class Ranking:
-    measure: str  # "rating", "mean score" or "median score"
+    measure: str  # "rating", "placing", "mean score" or "median score"
     agents: list[Rating]  # best first
     too_close: list[tuple[str, str]]  # neighbours that the data do not separate
     notes: list[str]

@@ -116,7 +116,7 @@ class Verdicts:
         self.probes: dict[tuple[str, str, int | None, int], Vote] = {}  # by probe, item, first and target
         self._solo, self.unit = facts.solo, facts.unit
         self._peer = facts.in_peer_review(self.name)
-        self.same_items = facts.same_items
+        self.same_items, self.references = facts.same_items, facts.references
         self._facts = facts
         # Pairs with an answer that novelty flagged. The verdict does not say which, so it enters no ranking.
         self.flagged_pairs: set[str] = set()

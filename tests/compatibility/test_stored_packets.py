@@ -27,6 +27,13 @@ def test_a_stored_packet_verifies(name, status, edition):
     assert (found["status"], found["problems"], found["edition"]) == (status, [], edition)
 
 
+@pytest.mark.parametrize("edition", [edition for edition in EDITIONS if edition >= 3])
+@pytest.mark.slow
+def test_a_stored_packet_of_a_judged_gauntlet_verifies(edition):
+    found = verified(STORED / f"gauntlet-{edition}.zip")
+    assert (found["status"], found["problems"], found["edition"]) == ("verified", [], edition)
+
+
 @pytest.mark.slow
 def test_verify_names_an_earlier_edition_and_only_that():
     shown = printed("verify", STORED / "rerun-1.zip", "--workers", 1)

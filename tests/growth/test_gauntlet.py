@@ -141,3 +141,14 @@ def test_a_design_that_cannot_work_is_refused_with_its_line(tmp_path, spec, mess
     with pytest.raises(InputError) as refused:
         load_spec(write_spec(tmp_path / "spec.toml", spec))
     assert message in str(refused.value) and "spec.toml, line" in str(refused.value)
+
+
+def test_judges_and_compare_rank_only_the_contestants_as_the_report_does(tmp_path):
+    darkforest.run(gauntlet("adaptive", "random", deals=2, rounds=2), tmp_path)
+    darkforest.judge(tmp_path, ["placing", {"program": "placing", "mode": "pair"}])
+    report, found = darkforest.report(tmp_path), darkforest.compare(tmp_path, resamples=20)
+    placings = {agent.name: agent.placing for agent in report.agents if agent.placing is not None}
+    assert sorted(placings) == ["adaptive", "random"]
+    for ranking in (found.outcome, *(judge.ranking for judge in found.judges)):
+        assert {each.name: each.rating for each in ranking.agents} == pytest.approx(placings, abs=0.01)
+    assert {agent.name for agent in report.agents if agent.assessments} == placings.keys()

@@ -12,6 +12,7 @@ from darkforest.packets.summary import EDITIONS
 from darkforest.records.saved import SavedRun
 from darkforest.tournaments import judge, run
 from darkforest.tournaments.judging.human_votes import Terms, reviewing
+from growth.specs import gauntlet as gauntlet_spec
 from support.judging import model_judge, verdict
 from support.runs import GROW, bot_spec, cli, model_spec
 from support.server import Server, error
@@ -44,8 +45,14 @@ def rerun(out):
     return {}
 
 
+def gauntlet(out):
+    run(gauntlet_spec("adaptive", "random", deals=2, rounds=2), out)
+    judge(out, ["placing", {"program": "placing", "mode": "pair"}])
+    return {}
+
+
 if __name__ == "__main__":
-    for play in (judged, rerun):
+    for play in (judged, rerun, gauntlet):
         if not (file := HERE / f"{play.__name__}-{max(EDITIONS)}.zip").exists():
             with TemporaryDirectory() as place:
                 export(Path(place, "run"), file, **play(Path(place, "run")))
