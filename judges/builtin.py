@@ -2,17 +2,14 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from typing import Self
 
 from ..engine import InputError
 from ..engine.events import rival_scores
 from ..games import find_game
-from .claims import ON_CLAIMS, ClaimsJudge
+from .claims import ON_CLAIMS
 from .items import Item
-from .judgment import JudgeInfo
 from .novelty.judge import Novelty
 from .program import Judge, ProgramJudge, Verdict
-from .rebuilding import Evidence
 
 _CITES = 8
 _DARK_FOREST = ("dark-forest@1", "dark-forest@2")
@@ -152,22 +149,3 @@ BUILT_IN: dict[str, type[Judge]] = {
     "novelty": Novelty,
     **ON_CLAIMS,
 }
-
-
-class BuiltInJudge(ProgramJudge):
-    """A program as `verify` restores it: one of those above, and never a plug-in, which a set could only name."""
-
-    @classmethod
-    def wrote(cls, info: JudgeInfo) -> bool:
-        return info.kind == "program"
-
-    @classmethod
-    def restore(cls, evidence: Evidence) -> Self | None:
-        info, program = evidence.stored.info, evidence.settings.get("program", "")
-        if (kind := BUILT_IN.get(program)) is None:
-            return None
-        kept = ClaimsJudge.kept_settings(kind()) if program in ON_CLAIMS else {}
-        if not kept.keys() <= evidence.settings.keys():
-            return None
-        evidence.check_program_version(kind.version)
-        return cls(info.name, info.mode, program, kind(), {}, **kept)

@@ -108,7 +108,7 @@ class ClaimsJudge(ProgramJudge):
     @classmethod
     def kept_settings(cls, judge: Judge) -> dict[str, Any]:
         """A plug-in may have one of these names, and `verify` must not take its verdicts for ours."""
-        return {"built_in": True}
+        return {"built_in": True} if type(judge) in ON_CLAIMS.values() else {}
 
     def fit_to(self, game: str, seats: int, models: Mapping[str, str | None]) -> None:
         if not find_game(game).checks_claims:

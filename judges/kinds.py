@@ -3,8 +3,10 @@
 A set's description only chooses among these classes, so verifying a set never runs code that it names.
 """
 
+from typing import Self
+
 from .base import NamedJudge
-from .builtin import BuiltInJudge, Placing, PlacingJudge
+from .builtin import BUILT_IN, Placing, PlacingJudge
 from .claims import ON_CLAIMS, ClaimsJudge
 from .judgment import JudgeInfo
 from .model import ModelJudge
@@ -13,6 +15,28 @@ from .novelty.named import NoveltyJudge
 from .panel import Panel
 from .peer.reviewer import Reviewer
 from .program import Judge, ProgramJudge
+from .rebuilding import Evidence
+
+
+class BuiltInJudge(ProgramJudge):
+    """A program as `verify` restores it: one of `BUILT_IN`, and never a plug-in, which a set could only name."""
+
+    @classmethod
+    def wrote(cls, info: JudgeInfo) -> bool:
+        return info.kind == "program"
+
+    @classmethod
+    def restore(cls, evidence: Evidence) -> Self | None:
+        info, program = evidence.stored.info, evidence.settings.get("program", "")
+        if (kind := BUILT_IN.get(program)) is None:
+            return None
+        judge = kind()
+        kept = wrapper_of(judge).kept_settings(judge)
+        if not kept.keys() <= evidence.settings.keys():
+            return None
+        evidence.check_program_version(kind.version)
+        return cls(info.name, info.mode, program, judge, {}, **kept)
+
 
 # The first that recognises a set is its writer, so a special kind stands before the general one.
 KINDS: list[type[NamedJudge]] = [Reviewer, ModelJudge, Panel, NoveltyJudge, BuiltInJudge]

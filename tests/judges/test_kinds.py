@@ -3,6 +3,7 @@
 import json
 
 from darkforest.judges import kinds
+from darkforest.judges.claims import Candour
 from darkforest.judges.model import ModelJudge
 from darkforest.judges.store import JudgmentSet
 from darkforest.tournaments import judge, verify
@@ -48,3 +49,11 @@ def test_a_new_kind_is_forecast_asked_and_verified_by_its_own_methods(tmp_path, 
     forge_log(folder / "log/000001.jsonl", lambda lines: lines[-1].pop("flags"))
     (folder / "seal-000001.json").write_text(json.dumps(JudgmentSet(folder).seal()), encoding="utf-8")
     assert "it differs in flags" in verify(out).problems[0]
+
+
+def test_a_plug_in_that_is_derived_from_a_built_in_judge_does_not_pass_for_it():
+    class Stricter(Candour):
+        pass
+
+    kept = [kinds.wrapper_of(each).kept_settings(each) for each in (Candour(), Stricter())]
+    assert kept == [{"built_in": True}, {}]
