@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from ..engine import Outcome
-from ..engine.events import are_rivals, has_rivals
+from ..engine.events import Score, are_rivals, has_rivals, rival_scores
 from ..replays import Replay
 
 _MAX_KINDS = 2048
@@ -26,6 +26,17 @@ class AgentTally:
     @property
     def wins(self) -> Fraction:
         return sum((Fraction(count, tied) for tied, count in self.firsts.items()), Fraction())
+
+
+def has_won(scores: Sequence[Score], teams: Sequence[str], seat: int) -> bool:
+    """Whether the seat outscored every rival. Without a rival there is no win."""
+    rivals = rival_scores(scores, teams, seat)
+    return bool(rivals) and scores[seat] > max(rivals)
+
+
+def winning_team(scores: Sequence[Score], teams: Sequence[str]) -> str | None:
+    """The team of a seat that won. No two teams can have one."""
+    return next((team for seat, team in enumerate(teams) if has_won(scores, teams, seat)), None)
 
 
 def sharing_first(outcome: Outcome, seat: int) -> int:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...engine import Outcome
-from ...engine.events import has_rivals, rival_scores
+from ...engine.events import has_rivals
 from ...records.saved import SavedRun, reading
 from ..document import Block, Paragraph, TableBlock, figure_columns, label_column
 from ..figures import fraction_cell, intervals_note, share_cell
@@ -13,6 +12,7 @@ from ..questions import cluster_of
 from ..ratings.shares import ClusterCounts, Share
 from ..section_types import Detail, Form, PacketTable, RunSection
 from ..sources import Run
+from ..tally import has_won, winning_team
 from ..validity.repeats import in_broken_deals
 from ..validity.sequential import without_intervals
 
@@ -37,11 +37,6 @@ def _has_roles(run: SavedRun) -> bool:
     return any((each.roles or each.teams) and has_rivals(each.teams, len(each.scores)) for each in first)
 
 
-def _won(outcome: Outcome, seat: int) -> bool:
-    rivals = rival_scores(outcome.scores, outcome.teams, seat)
-    return bool(rivals) and outcome.scores[seat] > max(rivals)
-
-
 def roles_of(run: SavedRun) -> Roles | None:
     """Over whole deals, as the standings are: only those give every agent every role."""
     if not _has_roles(run):
@@ -59,15 +54,12 @@ def roles_of(run: SavedRun) -> Roles | None:
                 names.add(name)
                 roles.add(role)
                 counts.add(("held", name, role), deal)
-                counts.add(("won", name, role), deal, _won(outcome, seat))
+                counts.add(("won", name, role), deal, has_won(outcome.scores, outcome.teams, seat))
             teams.update(outcome.teams)
+            winner = winning_team(outcome.scores, outcome.teams)
             for team in set(outcome.teams):
                 counts.add(("held", team), deal)
-                counts.add(
-                    ("won", team),
-                    deal,
-                    any(_won(outcome, s) for s, own in enumerate(outcome.teams) if own == team),
-                )
+                counts.add(("won", team), deal, team == winner)
 
     def wins(*key: str) -> Share:
         return counts.share(("won", *key), ("held", *key))

@@ -33,16 +33,17 @@ VERSIONS = (Game("relay", 1, play, "Run.", Option(4, 4, 4), checks_claims=True),
 """
 
 
-def test_a_team_wins_only_if_each_member_outscores_every_rival():
+def test_a_team_wins_if_a_member_outscores_every_rival_as_in_the_report():
     assert team_words([0, 1, 1], "abb", ["wolf", "seer", "doctor"], "xyz") == [
         "Team b won.",
         "Team b scored 1: seat 1 y (seer), seat 2 z (doctor).",
         "Team a scored 0: seat 0 x (wolf).",
     ]
     assert team_words([2, 1, 3], "abb", (), "xyz")[:2] == [
-        "No team outscored all its rivals.",
+        "Team b won.",
         "Team b: seat 1 y (scored 1), seat 2 z (scored 3).",
     ]
+    assert team_words([3, 1, 3], "abb", (), "xyz")[0] == "No team outscored all its rivals."
 
 
 @pytest.mark.parametrize(("agent", "order"), [(None, [1, 0]), ("x", [1, 0]), ("z", [0, 1])])
