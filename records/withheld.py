@@ -27,9 +27,7 @@ _STAND_INS: dict[str, Any] = {
     "instructions": WITHHELD,
 }
 
-ATTESTED = (
-    "The organiser's results for them are attested, not recomputed: see tables/*-attested.csv in the packet."
-)
+ATTESTED = "The organiser's results over all matches are attested, not recomputed: see the packet's tables/*-attested.json."
 
 
 _Record = TypeVar("_Record", bound=Mapping[str, object])
