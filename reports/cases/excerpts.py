@@ -12,6 +12,7 @@ from ...records.saved import reading, saved_matches
 from ...replays import Damage, Replay
 from ...replays.commitments import WITHHELD
 from ..across.play import installed
+from ..browsing.orders import order_words
 from ..document import Block, Paragraph, Place, Quote, Source, Span
 
 _QUOTED, _LINKED = 4, 24  # of the events that one verdict cites
@@ -33,6 +34,20 @@ def well_formed(replay: Replay) -> Generator[None]:
         yield
     except (LookupError, TypeError, ValueError, AttributeError):
         raise Damage("corrupt", "one of its events is not as the rules tell it", replay) from None
+
+
+def _order_text(replay: Replay, index: int, event: Event) -> str:
+    """Speech is what a judge usually cites, so it comes first. A rejected order is quoted as it was given."""
+    order = event.data["order"]
+    # Where seats order at once, the others' orders and rejections lie between an order and its own rejection.
+    later = (each.kind for each in replay.events()[index + 1 :] if each.to == event.to)
+    is_rejected = (
+        next((kind for kind in later if kind in ("order", "failure", "rejected")), None) == "rejected"
+    )
+    words = order_words(replay.header.game, order, is_legal=not is_rejected)
+    line = f"Seat {event.to[0]}{', by default' * (event.kind == 'default')}: {words}"
+    said = cast(dict[str, Any], order).get("say") if isinstance(order, dict) else None
+    return f"“{said}”\n{line}" if said else line
 
 
 class Excerpts:
@@ -80,12 +95,8 @@ class Excerpts:
         yield Paragraph((lead, self.address(replay.header.match, index), whose), "note")
         if event.kind == "order" and isinstance(order, str):
             yield cut(order, _EVENT)
-        elif event.kind == "order" and isinstance(order, dict) and "say" in order:
-            # Speech is what a judge usually cites, so it comes first and without the quoting of JSON.
-            rest = dict(cast(dict[str, Any], order))
-            said = rest.pop("say")
-            words = event_words(self._game, event._replace(data={"order": rest}), None)
-            yield cut(f"“{said}”\n{words}" if said else words, _EVENT)
+        elif event.kind in ("order", "default"):
+            yield cut(_order_text(replay, index, event), _EVENT)
         else:
             yield cut(event_words(self._game, event, None) or event_words(None, event, None), _EVENT)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, groupby, islice, zip_longest
 
+from ...engine.activity import counted
 from ...engine.wording import count, some
 from ...records.saved import reading
 from ..browsing.library import Library
@@ -28,7 +29,9 @@ from ..document import (
 from ..player.embedding import Embedded, embed
 from .links import prefix_of
 
-MOST_BYTES = 10_000_000  # of all the matches in a page
+# Of all the matches in a page. The time to draw them grows with their size, so none is added after ENOUGH_BYTES.
+# The room up to MOST_BYTES is for the last one, which would otherwise lose its prompts and perspectives.
+ENOUGH_BYTES, MOST_BYTES = 3_000_000, 10_000_000
 FIRST_OF_A_RUN = 24  # matches that are embedded, if there is room, even where no case points to them
 _MISFITS = 5  # matches that are found too large, after which the page counts as full
 _RANGES = 12  # of match numbers, that a sentence names
@@ -41,16 +44,23 @@ def with_matches(report: Collection) -> tuple[Collection, dict[Place, Embedded]]
     libraries = {number: Library(source.saved.path) for number, source in sources.items()}
     embedded: dict[Place, Embedded] = {}
     refused: dict[Place, str] = {}
-    room, misfits = MOST_BYTES, 0
-    for place in wanted:
+    used, misfits = 0, 0
+    # The page may be full before all are drawn, so there is no total to show.
+    for place in counted(iter(wanted), "Drawing", "matches"):
         found = embed(
-            libraries[place.run], place.match, sources[place.run].release, prefix_of(place.run), room
+            libraries[place.run],
+            place.match,
+            sources[place.run].release,
+            prefix_of(place.run),
+            MOST_BYTES - used,
         )
         if isinstance(found, Embedded):
-            embedded[place], room = found, room - found.size
+            embedded[place], used = found, used + found.size
         elif not found.too_large:
             refused[place] = found.reason
-        elif (misfits := misfits + 1) == _MISFITS:
+        else:
+            misfits += 1
+        if used >= ENOUGH_BYTES or misfits == _MISFITS:
             break
     documents = [_with_chapter(document, embedded, refused) for document in report.documents]
     return replace(report, documents=documents), embedded
@@ -81,8 +91,8 @@ def _with_chapter(document: Document, embedded: Iterable[Place], refused: Mappin
     if not blocks:
         return document
     rule = (
-        f"A page holds up to {MOST_BYTES / 1e6:g} MB of matches: first those that its cases point to, and then the "
-        f"first {FIRST_OF_A_RUN} of each run. `darkforest show RUN --match N --html FILE` plays any other."
+        f"A page takes matches until they fill {ENOUGH_BYTES / 1e6:g} MB: first those that its cases point to, and then "
+        f"the first {FIRST_OF_A_RUN} of each run. `darkforest show RUN --match N --html FILE` plays any other."
     )
     chapter = Chapter("matches", "Matches", [*blocks, Paragraph(with_code(rule), "note")])
     return replace(document, chapters=[*document.chapters, chapter])

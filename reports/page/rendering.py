@@ -11,6 +11,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from ...engine.activity import step
 from ...engine.inert import inert
 from ...engine.wording import count
 from ..document import Block, Caution, Chart, Collection, Document, Notice, spans
@@ -83,4 +84,5 @@ def render(report: Collection) -> str:
     page = _templates().get_template("page.html")
     played = [*(match.html for match in matches.values()), player().html] if matches else []
     shown = {"report": report, "style": Markup(style), "policy": Markup(policy), "played": played}
-    return page.render(**shown, new_id=new_id, svg=svg, links=Links(matches.keys())) + "\n"
+    with step("Drawing the page"):
+        return page.render(**shown, new_id=new_id, svg=svg, links=Links(matches.keys())) + "\n"

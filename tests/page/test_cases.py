@@ -10,12 +10,11 @@ from darkforest.reports.cases.catalogue import Catalogue
 from darkforest.reports.document import CaseList, Topic, in_sequence, opened_by, text_of
 from darkforest.reports.page import matches
 from darkforest.reports.page.rendering import render
-from darkforest.reports.release import Release
 from darkforest.reports.reporting import of_run, results_of
 from darkforest.reports.section_types import Detail, Form
 from darkforest.tournaments import run
 from darkforest.tournaments.imports import import_run
-from support.pages import RATIONALE, SPEECH, Page, faulty_run
+from support.pages import RATIONALE, SPEECH, Page, Without, faulty_run
 from support.releases import exported
 from support.runs import cli, model_spec
 from support.server import Server, error
@@ -101,26 +100,12 @@ def test_a_page_opens_every_count_and_starts_in_plain_words(faulty, tmp_path):
     assert "The data do not settle who is best" in result
 
 
-class Refusing(Release):
-    def __init__(self, *kinds):
-        self.kinds = kinds
-
-    def why_kind(self, kind):
-        return f"no {kind}" if kind in self.kinds else None
-
-    def why_match(self, replay):
-        return self.why_kind("matches")
-
-    def why_text(self, kind, text, place):
-        return self.why_kind(kind)
-
-
 @slow
 @pytest.mark.parametrize(
     ("kind", "gone"), [("matches", "speech()|rationale()"), ("rationales", "rationale()")]
 )
 def test_what_the_release_refuses_gives_way_to_its_reason(faulty, tmp_path, kind, gone):
-    form = replace(FORM, release=lambda run: Refusing(kind))
+    form = replace(FORM, release=lambda run: Without(kind))
     (tmp_path / "page.html").write_text(render(of_run(results_of(faulty), form)), encoding="utf-8")
     page = Page(tmp_path / "page.html")
     check_counts(page)
@@ -159,6 +144,20 @@ def test_matches_that_do_not_fit_are_named_and_not_linked(faulty, tmp_path, monk
     assert held in (2, 3)  # a third may fit without its prompts
     assert f"plays {held} of 6 matches. Left out, to keep the page small: matches" in page.text["matches"]
     assert "(not in this page)" in page.text["cases"]
+
+
+@slow
+def test_no_match_is_added_once_the_page_has_enough_and_the_last_is_whole(faulty, tmp_path, monkeypatch):
+    whole = re.findall("data-match=.*?</script>", page_of(faulty, tmp_path).source)
+    monkeypatch.setattr(matches, "ENOUGH_BYTES", 1)
+    assert re.findall("data-match=.*?</script>", page_of(faulty, tmp_path).source) == whole[:1] != whole
+
+
+@slow
+def test_a_case_words_an_order_unless_it_was_rejected(faulty, tmp_path):
+    listed = page_of(faulty, tmp_path).text["evidence"]
+    assert re.search(r"Seat \d: grow", listed) and re.search(r"Seat \d, by default: \w", listed)
+    assert set(re.findall(r'\{"action": ?"(\w+)"', listed)) == {"fly"}
 
 
 @slow

@@ -14,26 +14,12 @@ from darkforest.reports.browsing.match_records import records_of
 from darkforest.reports.browsing.story import Story
 from darkforest.reports.player.embedding import MATCH_LIMIT, Embedded, LeftOut, embed
 from darkforest.reports.player.page import render_match
-from darkforest.reports.release import Release
 from darkforest.tournaments import run
 from darkforest.tournaments.imports import import_run
+from support.pages import Without
 from support.runs import GROW, bot_spec, cli, model
 from support.server import Server, completion, error
 from support.shared import shared
-
-
-class Without(Release):
-    def __init__(self, *kinds):
-        self.kinds = kinds
-
-    def why_kind(self, kind):
-        return f"no {kind}" if kind in self.kinds else None
-
-    def why_match(self, replay):
-        return self.why_kind("matches")
-
-    def why_text(self, kind, text, place):
-        return self.why_kind(kind)
 
 
 def replay_of(out, match):

@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 
 import pytest
 
+from darkforest.reports.release import Release
 from darkforest.tournaments import run
 from support.judged import add_judge, both
 from support.runs import bot_spec, model
@@ -19,6 +20,22 @@ SPEECH = "<script>speech()</script><img src=x>"
 RATIONALE = "</blockquote><script>rationale()</script>"
 JUDGE = '"><i>kind'
 QUIET = ("gpu", "quic", "background-networking", "component-update", "sync")
+
+
+class Without(Release):
+    """Refuses those kinds of content."""
+
+    def __init__(self, *kinds):
+        self.kinds = kinds
+
+    def why_kind(self, kind):
+        return f"no {kind}" if kind in self.kinds else None
+
+    def why_match(self, replay):
+        return self.why_kind("matches")
+
+    def why_text(self, kind, text, place):
+        return self.why_kind(kind)
 
 
 def marked_up_run(out):
