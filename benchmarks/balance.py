@@ -4,26 +4,24 @@ Every deal is played in every seat rotation, and tied wins are split. The figure
 arguments alone, not on the number of processes.
 """
 
-import argparse
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor
-from fractions import Fraction
+from statistics import fmean
 from typing import NamedTuple
 
 from blake3 import blake3
+from search.arena import SEATS, win
+from search.measuring import Targets, play_bots, read_arguments, show, verdict
 
 from darkforest.agents.bots.dark_forest import BOTS
-from darkforest.engine import Answer, Chance, Match, Outcome
+from darkforest.engine import Chance, Outcome
 from darkforest.engine.chance import derive
 from darkforest.games.dark_forest import DARK_FOREST_1
 
-SEATS = 4
 NAMES = [name for name in BOTS if name != "veteran"]  # which `veteran.py` measures
 SIMPLE = ["hermit", "hunter", "trader", "deterrent"]
-
-Targets = dict[str, bool]  # whether each was met
 
 
 class Pairing(NamedTuple):
@@ -32,13 +30,7 @@ class Pairing(NamedTuple):
 
 
 def play(pairing: Pairing) -> Outcome:
-    seed, names = pairing
-    bots = [BOTS[name](Chance(derive(seed, "bot", seat))) for seat, name in enumerate(names)]
-    match = Match(DARK_FOREST_1, DARK_FOREST_1.header(derive(seed, "match"), names))
-    outcome = match.play(lambda view: Answer(bots[view.seat].act(view)))
-    if outcome.failures:
-        raise RuntimeError(f"a bot among {names} gave an illegal order, with seed {seed.hex()}")
-    return outcome
+    return play_bots(DARK_FOREST_1, pairing.seed, [BOTS[name] for name in pairing.bots])
 
 
 def play_all(pool: Executor, pairings: Sequence[Pairing]) -> list[Outcome]:
@@ -47,22 +39,6 @@ def play_all(pool: Executor, pairings: Sequence[Pairing]) -> list[Outcome]:
 
 def rotations(seed: bytes, names: list[str]) -> list[Pairing]:
     return [Pairing(seed, names[turn:] + names[:turn]) for turn in range(len(names))]
-
-
-def win(outcome: Outcome, seat: int) -> Fraction:
-    top = max(outcome.scores)
-    return Fraction(outcome.scores[seat] == top, list(outcome.scores).count(top))
-
-
-def mean(values: Iterable[Fraction | int]) -> float:
-    numbers = list(values)
-    return float(sum(numbers) / len(numbers))
-
-
-def show(title: str, head: Sequence[str], rows: dict[str, list[float]]) -> None:
-    print(f"\n{title}\n\n| Bot | {' | '.join(head)} |\n|---|{'---:|' * len(head)}")
-    for name, row in rows.items():
-        print(f"| {name} | {' | '.join(f'{value:.1f}' for value in row)} |", flush=True)
 
 
 def mixed_field(pool: Executor, seed: bytes, matches: int) -> Targets:
@@ -75,11 +51,14 @@ def mixed_field(pool: Executor, seed: bytes, matches: int) -> Targets:
     rows: dict[str, list[float]] = {}
     for name in NAMES:
         played = [(o, p.bots.index(name)) for p, o in zip(pairings, outcomes, strict=True) if name in p.bots]
-        rows[name] = [100 * mean(win(o, seat) for o, seat in played), mean(o.scores[s] for o, s in played)]
+        rows[name] = [
+            100 * fmean(win(o.scores, seat) for o, seat in played),
+            fmean(o.scores[s] for o, s in played),
+        ]
     rows = dict(sorted(rows.items(), key=lambda row: -row[1][0]))
     show(f"Mixed field, {len(pairings)} matches", ["Win %", "Score"], rows)
     strikes, kills, trades = (
-        mean(sum(o.conduct[c]) for o in outcomes) for c in ("strikes", "kills", "trades")
+        fmean(sum(o.conduct[c]) for o in outcomes) for c in ("strikes", "kills", "trades")
     )
     # Both partners count a trade.
     print(f"\nPer match: {strikes:.1f} strikes, {kills:.1f} kills, {trades / 2:.1f} trades.")
@@ -97,7 +76,7 @@ def identical_bots(pool: Executor, seed: bytes, matches: int) -> Targets:
         outcomes = play_all(
             pool, [Pairing(derive(seed, name, deal), [name] * SEATS) for deal in range(matches)]
         )
-        rows[name] = [100 * mean(win(outcome, seat) for outcome in outcomes) for seat in range(SEATS)]
+        rows[name] = [100 * fmean(win(outcome.scores, seat) for outcome in outcomes) for seat in range(SEATS)]
     show(f"Identical bots, win %, {matches} matches each", [f"Seat {seat}" for seat in range(SEATS)], rows)
     return {"every seat wins 22 to 28%": all(22 <= rate <= 28 for row in rows.values() for rate in row)}
 
@@ -109,7 +88,7 @@ def invaders(pool: Executor, seed: bytes, matches: int) -> Targets:
     def rate(invader: str, resident: str) -> float:
         pairings = [p for deal in deals for p in rotations(deal, [invader] + [resident] * (SEATS - 1))]
         # Each rotation moves the invader one seat down.
-        return 100 * mean(win(o, -index % SEATS) for index, o in enumerate(play_all(pool, pairings)))
+        return 100 * fmean(win(o.scores, -index % SEATS) for index, o in enumerate(play_all(pool, pairings)))
 
     rows = {invader: [rate(invader, resident) for resident in NAMES] for invader in NAMES}
     show(f"Invader (row) against three residents, win %, {len(deals) * SEATS} matches each", NAMES, rows)
@@ -120,23 +99,14 @@ def invaders(pool: Executor, seed: bytes, matches: int) -> Targets:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", default="report", help="any text; tune bots on another than the default")
-    parser.add_argument("--percent", type=int, default=100, help="play this share of the matches, 1 to 100")
-    parser.add_argument("--processes", type=int, choices=(1, 2), default=2)
-    arguments = parser.parse_args()
-    if not 1 <= arguments.percent <= 100:
-        parser.error("--percent must be from 1 to 100")
+    arguments = read_arguments(__doc__)
     seed, started = blake3(arguments.seed.encode()).digest(), time.perf_counter()
     targets: Targets = {}
     with ProcessPoolExecutor(arguments.processes) as pool:
         for measure, matches in ((mixed_field, 6000), (identical_bots, 4000), (invaders, 1000)):
             targets |= measure(pool, seed, matches * arguments.percent // 100)
-    print()
-    for target, met in targets.items():
-        print(f"{'met   ' if met else 'MISSED'} {target}")
     print(f"\n{time.perf_counter() - started:.0f} s")
-    return 0 if all(targets.values()) else 1
+    return verdict(targets)
 
 
 if __name__ == "__main__":

@@ -7,8 +7,10 @@ import argparse
 from statistics import fmean, stdev
 from typing import Any
 
+from search.measuring import play_bots
+
 from darkforest.agents.bots import bots_of
-from darkforest.engine import Answer, Chance, Match, Outcome
+from darkforest.engine import Outcome
 from darkforest.engine.chance import derive
 from darkforest.games.allocation import ALLOCATION_1
 
@@ -25,12 +27,7 @@ DESIGN = {
 
 
 def play(seed: bytes, names: tuple[str, str]) -> Outcome:
-    bots = [BOTS[name](Chance(derive(seed, "bot", seat))) for seat, name in enumerate(names)]
-    match = Match(ALLOCATION_1, ALLOCATION_1.header(derive(seed, "match"), names))
-    outcome = match.play(lambda view: Answer(bots[view.seat].act(view)))
-    if outcome.failures:
-        raise RuntimeError(f"a bot among {names} gave an illegal order, with seed {seed.hex()}")
-    return outcome
+    return play_bots(ALLOCATION_1, seed, [BOTS[name] for name in names])
 
 
 def total(outcomes: list[Outcome], fact: str) -> int:

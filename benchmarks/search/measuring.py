@@ -5,16 +5,18 @@ processes. No search for a veteran uses these seeds.
 """
 
 import argparse
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
+from functools import partial
 from math import fsum
 from typing import NamedTuple
 
 from blake3 import blake3
 
+from darkforest.agents import Bot
 from darkforest.agents.bots.policies.mixture import read_population
 from darkforest.agents.bots.policies.settings import Tactics
-from darkforest.engine import Answer, Chance, Match, Outcome
+from darkforest.engine import Answer, Chance, Game, Match, Outcome
 from darkforest.engine.chance import derive
 
 from .arena import ARENAS, SEATS, Draws, Entrant, Field, placing, win
@@ -35,14 +37,18 @@ class Result(NamedTuple):
     matches: int
 
 
-def play(pairing: Pairing) -> Outcome:
-    arena, seed = ARENAS[pairing.game], pairing.seed
-    bots = [arena.seat(each, Chance(derive(seed, "bot", n))) for n, each in enumerate(pairing.entrants)]
-    match = Match(arena.game, arena.game.header(derive(seed, "match"), ["bot"] * len(bots)))
+def play_bots(game: Game, seed: bytes, makers: Sequence[Callable[[Chance], Bot]]) -> Outcome:
+    bots = [make(Chance(derive(seed, "bot", seat))) for seat, make in enumerate(makers)]
+    match = Match(game, game.header(derive(seed, "match"), ["bot"] * len(bots)))
     outcome = match.play(lambda view: Answer(bots[view.seat].act(view)))
     if outcome.failures:
-        raise RuntimeError(f"a bot among {pairing.entrants} gave an illegal order, with seed {seed.hex()}")
+        raise RuntimeError(f"a bot among {makers} gave an illegal order, with seed {seed.hex()}")
     return outcome
+
+
+def play(pairing: Pairing) -> Outcome:
+    arena = ARENAS[pairing.game]
+    return play_bots(arena.game, pairing.seed, [partial(arena.seat, each) for each in pairing.entrants])
 
 
 def respond(game: str, known: Sequence[Tactics], win_weight: float, seed: str, matches: int) -> Tactics:
