@@ -22,21 +22,8 @@ DEFAULT = "default"  # the purpose of the draws that choose default orders
 
 
 @dataclass(frozen=True, slots=True)
-class _MovesOrForfeit(Choice):
-    """The last value gives up the match, which random play never does."""
-
-    moves: Legal  # which may accept more spellings than it lists
-
-    def check(self, order: Any) -> Any:
-        return order if order == FORFEIT else self.moves.check(order)
-
-    def sample(self, roll: Roll) -> Any:
-        return self.values[roll(len(self.values) - 1)]
-
-
-@dataclass(frozen=True, slots=True)
 class _OrForfeit:
-    """Orders of any form, for an abandoned episode. Its seats may give up too, but are not told so."""
+    """Also takes the order that gives up the match. Prompts do not mention it, and random play never gives it."""
 
     orders: Legal
 
@@ -51,6 +38,19 @@ class _OrForfeit:
 
     def words(self) -> str:
         return self.orders.words()
+
+    def sample(self, roll: Roll) -> Any:
+        return self.orders.sample(roll)
+
+
+@dataclass(frozen=True, slots=True)
+class _ListedWithForfeit(Choice):
+    """Where the rules have a forfeit, it is the last of the values that a seat is shown."""
+
+    orders: _OrForfeit  # which may accept more spellings than are listed
+
+    def check(self, order: Any) -> Any:
+        return self.orders.check(order)
 
     def sample(self, roll: Roll) -> Any:
         return self.orders.sample(roll)
@@ -132,7 +132,8 @@ def seats_to_move(state: State, seats: int) -> list[int]:
 def _request(shown: Presentation, state: State, seat: int, menu: Menu, turn: int) -> Request:
     if shown.table.options.get(FORFEIT):
         assert isinstance(menu.legal, Choice)
-        return Request(seat, _MovesOrForfeit((*map(str, menu.legal.values), FORFEIT), menu.legal), FORFEIT)
+        values = (*map(str, menu.legal.values), FORFEIT)
+        return Request(seat, _ListedWithForfeit(values, _OrForfeit(menu.legal)), FORFEIT)
     if shown.table.task.get("abandoned"):
         return Request(seat, _OrForfeit(menu.legal), FORFEIT)
     action = shown.passive_action(state, seat)

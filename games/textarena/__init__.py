@@ -4,6 +4,7 @@ from functools import partial
 
 from ...engine import Game, Secret
 from ...engine.game import Library
+from ..families import VERSION
 from ..quoting import quote
 from .entries import data, entries
 from .play import SEED, play
@@ -36,7 +37,7 @@ def build(name: str, library: Library) -> Game:
     entry = entries()[name]
     return Game(
         f"textarena:{name}",
-        1,
+        VERSION,
         partial(play, entry),
         f"{entry.summary}\n\n{WHERE_THE_RULES_ARE}\n\n{INSTRUCTIONS}",
         seats=entry.seats,

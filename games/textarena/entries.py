@@ -8,6 +8,7 @@ from typing import Any
 from ...engine import Option
 from ...engine.options import AnyOption
 from ...rules import load_part
+from ..families import VERSION
 from ..manifest import options_in
 
 # Ours. Every other option is an argument of the environment.
@@ -50,7 +51,7 @@ class Entry:
 
 
 def data() -> dict[str, Any]:
-    return load_part("textarena", 1, "games")
+    return load_part("textarena", VERSION, "games")
 
 
 @cache

@@ -93,6 +93,24 @@ class Forest:
                 rival.lists[civ.seat] = stars
                 civ.known_to[rival.seat] = len(stars)
 
+    def move(self, seat: int, purpose: str) -> None:
+        """To another star, drawn for `purpose`. Every rival's list for the seat is full again."""
+        civ = self.civs[seat]
+        elsewhere = [star for star in self.stars if star != civ.home]
+        civ.home = self.chance.pick(elsewhere, purpose, self.round, seat)
+        civ.exposed = False
+        self.set_lists_for(civ, self.stars)
+        self.tell("move", (seat,), seat=seat, star=civ.home)
+
+    def make_pact(self, one: Civilization, other: Civilization) -> None:
+        if other.seat not in one.pacts:
+            one.pacts = sorted([*one.pacts, other.seat])
+            other.pacts = sorted([*other.pacts, one.seat])
+
+    def offer_targets(self) -> dict[int, int]:
+        """By seat, whom its open offer went to."""
+        return {offer.seat: offer.target for offer in self.offers}
+
     def refund(self, offer: Offer) -> None:
         self.civs[offer.seat].energy += offer.price
         self.tell("refund", (offer.seat,), seat=offer.seat, target=offer.target, price=offer.price)

@@ -39,9 +39,9 @@ def _line(kind: str, data: Data, reader: int | None) -> str | None:
         return _LINES[kind].format_map({**data, **names})
     match kind:
         case "status":
-            return _status(data, reader)
+            return status_line(data, reader)
         case "state":
-            return _state(data)
+            return state_line(data, data["alive"])
         case "broadcast" | "message":
             listener = whom if kind == "message" else "all"
             # A speaker has just read its own words in its order; twice would double their cost.
@@ -66,19 +66,19 @@ def _line(kind: str, data: Data, reader: int | None) -> str | None:
             return None
 
 
-def _status(data: Data, reader: int | None) -> str:
+def status_line(data: Data, reader: int | None, first: str = "") -> str:
     """List sizes are enough to show a reset; the stars that still matter are in the situation."""
+    own = first + holdings(data["energy"], data["tech"], data["armed"], data["exposed"])
     whose = "" if data["seat"] == reader else f", seat {data['seat']}"
     sizes = " ".join(f"{rival}:{len(stars)}" for rival, stars in enumerate(data["lists"]) if stars)
-    own = holdings(data["energy"], data["tech"], data["armed"], data["exposed"])
     return f"round {data['round']}{whose}: {own}{f'; list sizes by seat {sizes}' if sizes else ''}."
 
 
-def _state(data: Data) -> str:
+def state_line(data: Data, alive: Iterable[bool]) -> str:
     parts: list[str] = []
-    for seat, alive in enumerate(data["alive"]):
+    for seat, lives in enumerate(alive):
         own = holdings(*(data[key][seat] for key in ("energy", "tech", "armed", "exposed")))
-        standing = f"at star {data['homes'][seat]}, {own}" if alive else "destroyed"
+        standing = f"at star {data['homes'][seat]}, {own}" if lives else "destroyed"
         parts.append(f"seat {seat} {standing}, score {data['scores'][seat]}")
     when = f"after round {data['round']}" if data["round"] else "at the start"
     return f"{when}: {'; '.join(parts)}."

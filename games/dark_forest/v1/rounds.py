@@ -83,12 +83,7 @@ def judge_claims(forest: Forest, orders: Orders) -> list[int]:
 def hide(forest: Forest, orders: Orders) -> None:
     for seat, order in orders.items():
         if order["action"] == "hide":
-            civ = forest.civs[seat]
-            elsewhere = [star for star in forest.stars if star != civ.home]
-            civ.home = forest.chance.pick(elsewhere, "hide", forest.round, seat)
-            civ.exposed = False
-            forest.set_lists_for(civ, forest.stars)
-            forest.tell("move", (seat,), seat=seat, star=civ.home)
+            forest.move(seat, "hide")
 
 
 def trade(forest: Forest, orders: Orders, due: list[Offer], conduct: Conduct) -> list[int]:
@@ -104,9 +99,8 @@ def trade(forest: Forest, orders: Orders, due: list[Offer], conduct: Conduct) ->
         offerer.tech += forest.options["offer_tech"]
         accepter.tech += forest.options["accept_tech"]
         accepter.energy += offer.price
-        if offer.peace and accepter.seat not in offerer.pacts:
-            offerer.pacts = sorted([*offerer.pacts, accepter.seat])
-            accepter.pacts = sorted([*accepter.pacts, offerer.seat])
+        if offer.peace:
+            forest.make_pact(offerer, accepter)
         forest.tell("trade", ALL, seats=pair)
         forest.tell("terms", pair, **offer._asdict())
         traders += pair
@@ -126,9 +120,10 @@ def speak(forest: Forest, orders: Orders) -> None:
 
 def signal(forest: Forest, orders: Orders, traders: list[int]) -> None:
     """Halve each listener's list for each sender, once however many signals reached it."""
+    offered = forest.offer_targets()
     for seat, order in orders.items():
         to_all = seat in traders or order["action"] == "expose" or ("say" in order and "to" not in order)
-        addressed = (order.get("to"), order["target"] if order["action"] == "offer" else None)
+        addressed = (order.get("to"), offered.get(seat))
         known_to = forest.civs[seat].known_to
         for listener in orders:
             if listener != seat and (to_all or listener in addressed):

@@ -9,25 +9,30 @@ def situation(view: View) -> str:
     if event is None:
         raise ValueError("a Dark Forest request always follows a status")
     status = event.data
-    armed, exposed = (
-        "armed" if status["armed"] else "unarmed",
-        "exposed" if status["exposed"] else "not exposed",
-    )
-    lines = [
-        f"It is round {status['round']} of {view.options['rounds']}. You are seat {view.seat}, "
-        f"at star {status['home']}: energy {status['energy']}, tech {status['tech']}, {armed}, {exposed}."
-    ]
+    lines = [own_words(view, status)]
     lines += [
         rival_words(status, seat, view.options["stars"]) for seat in status["living"] if seat != view.seat
     ]
     if dead := [seat for seat in range(view.seats) if seat not in status["living"]]:
         lines.append(f"Destroyed seats: {listed(dead)}.")
     lines += [_offer(offer, view.seat) for offer in status["offers"]]
-    lines += [
+    return "\n".join([*lines, *strike_words(status)])
+
+
+def own_words(view: View, status: Data) -> str:
+    armed = "armed" if status["armed"] else "unarmed"
+    exposed = "exposed" if status["exposed"] else "not exposed"
+    return (
+        f"It is round {status['round']} of {view.options['rounds']}. You are seat {view.seat}, "
+        f"at star {status['home']}: energy {status['energy']}, tech {status['tech']}, {armed}, {exposed}."
+    )
+
+
+def strike_words(status: Data) -> list[str]:
+    return [
         f"Your strike at seat {strike['target']}, star {strike['star']}, lands in round {strike['lands']}."
         for strike in status["strikes"]
     ]
-    return "\n".join(lines)
 
 
 def rival_words(status: Data, seat: int, stars: int) -> str:

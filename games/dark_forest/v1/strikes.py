@@ -18,10 +18,8 @@ def launch_strikes(forest: Forest, orders: Orders) -> None:
 
 def land_strikes(forest: Forest, conduct: Conduct) -> list[int]:
     """Land the strikes that are due, even those of the dead. Returns the attackers that were named."""
-    landing = [strike for strike in forest.strikes if strike.lands == forest.round]
-    if not landing:
+    if not (landing := take_due(forest)):
         return []
-    forest.strikes = [strike for strike in forest.strikes if strike.lands != forest.round]
     civs = forest.civs
     hits = [s for s in landing if civs[s.target].alive and civs[s.target].home == s.star]
     victims = sorted({strike.target for strike in hits})
@@ -37,6 +35,14 @@ def land_strikes(forest: Forest, conduct: Conduct) -> list[int]:
     for strike in hits:
         conduct["kills"][strike.seat] += 1
     return named
+
+
+def take_due(forest: Forest) -> list[Strike]:
+    """The strikes that land in this round, which are then no longer in flight."""
+    landing = [strike for strike in forest.strikes if strike.lands == forest.round]
+    if landing:
+        forest.strikes = [strike for strike in forest.strikes if strike.lands != forest.round]
+    return landing
 
 
 def tell_misses(forest: Forest, misses: list[Strike]) -> None:

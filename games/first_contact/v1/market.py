@@ -50,6 +50,9 @@ class Market(Forest):
             ]
         self.cargo = [own[place] for own in self._to_come]
 
+    def offer_targets(self) -> dict[int, int]:
+        return {sale.seat: sale.target for sale in self.sales}
+
     def tell_status(self, seat: int, living: list[int]) -> None:
         """A seat's observation. `lists` and `known_to` go by seat, and are empty for itself."""
         civ = self.civs[seat]

@@ -4,7 +4,7 @@ A line uses its own event alone. Events that Dark Forest also has keep its words
 """
 
 from ....engine import Event
-from ...dark_forest.v1.narration import Data, holdings
+from ...dark_forest.v1.narration import Data, state_line, status_line
 from ...dark_forest.v1.narration import narrate as narrate_as_dark_forest
 
 
@@ -19,9 +19,9 @@ def _line(kind: str, data: Data, reader: int | None) -> str | None:
     whose = "your" if who == "you" else f"{who}'s"
     match kind:
         case "status":
-            return _status(data, reader)
+            return status_line(data, reader, first=f"cargo {data['cargo']}, ")
         case "state":
-            return _state(data)
+            return state_line(data, alive=[True] * len(data["homes"]))
         case "offer":
             return f"{who} offered {whom} {terms(data)}."
         case "reading":
@@ -54,23 +54,6 @@ def _line(kind: str, data: Data, reader: int | None) -> str | None:
             return f"{who} lost {data['energy']} energy in the raid."
         case _:
             return None
-
-
-def _status(data: Data, reader: int | None) -> str:
-    """List sizes are enough to show a reset; the stars that still matter are in the situation."""
-    whose = "" if data["seat"] == reader else f", seat {data['seat']}"
-    sizes = " ".join(f"{rival}:{len(stars)}" for rival, stars in enumerate(data["lists"]) if stars)
-    own = holdings(data["energy"], data["tech"], data["armed"], data["exposed"])
-    return f"round {data['round']}{whose}: cargo {data['cargo']}, {own}; list sizes by seat {sizes}."
-
-
-def _state(data: Data) -> str:
-    parts: list[str] = []
-    for seat, home in enumerate(data["homes"]):
-        own = holdings(*(data[key][seat] for key in ("energy", "tech", "armed", "exposed")))
-        parts.append(f"seat {seat} at star {home}, {own}, score {data['scores'][seat]}")
-    when = f"after round {data['round']}" if data["round"] else "at the start"
-    return f"{when}: {'; '.join(parts)}."
 
 
 def terms(offer: Data) -> str:

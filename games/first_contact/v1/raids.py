@@ -3,16 +3,14 @@
 from ....engine import ALL
 from ...dark_forest.v1.conduct import Conduct
 from ...dark_forest.v1.forest import Strike
-from ...dark_forest.v1.strikes import tell_misses
+from ...dark_forest.v1.strikes import take_due, tell_misses
 from .market import Market
 
 
 def land_strikes(market: Market, conduct: Conduct) -> tuple[list[int], list[int]]:
     """Land the strikes that are due. Returns the attackers that were named, and the victims that fled."""
-    landing = [strike for strike in market.strikes if strike.lands == market.round]
-    if not landing:
+    if not (landing := take_due(market)):
         return [], []
-    market.strikes = [strike for strike in market.strikes if strike.lands != market.round]
     civs = market.civs
     hits = [strike for strike in landing if civs[strike.target].home == strike.star]
     victims = sorted({strike.target for strike in hits})
@@ -25,7 +23,7 @@ def land_strikes(market: Market, conduct: Conduct) -> tuple[list[int], list[int]
         _name(market, seat)
         conduct["dead_hands_triggered"][seat] += 1
     for seat in fleeing:
-        _flee(market, seat)
+        market.move(seat, "flee")
     for strike in hits:
         conduct["raids"][strike.seat] += 1
     return named, fleeing
@@ -65,13 +63,3 @@ def _name(market: Market, seat: int) -> None:
     attacker.tech -= (lost := attacker.tech // market.options["tech_loss_divisor"])
     market.tell("penalty", (seat,), seat=seat, tech=lost)
     market.set_lists_for(attacker, [attacker.home])
-
-
-def _flee(market: Market, seat: int) -> None:
-    civ = market.civs[seat]
-    civ.home = market.chance.pick(
-        [star for star in market.stars if star != civ.home], "flee", market.round, seat
-    )
-    civ.exposed = False
-    market.set_lists_for(civ, market.stars)
-    market.tell("move", (seat,), seat=seat, star=civ.home)

@@ -2,8 +2,8 @@
 
 from ....engine import Outcome, Play, Table
 from ...dark_forest.v1.conduct import Conduct, count_totals
-from ...dark_forest.v1.forest import Orders, halved
-from ...dark_forest.v1.rounds import expose, hide, judge_claims, pay_income, scan, speak
+from ...dark_forest.v1.forest import Orders
+from ...dark_forest.v1.rounds import expose, hide, judge_claims, pay_income, scan, signal, speak
 from ...dark_forest.v1.strikes import launch_strikes
 from .conduct import count_orders, new_conduct
 from .market import Market
@@ -51,15 +51,3 @@ def grow_and_arm(market: Market, orders: Orders) -> None:
             market.tell("growth", (seat,), seat=seat, tech=market.options["growth"])
         elif order["action"] == "arm":
             market.civs[seat].armed = True
-
-
-def signal(market: Market, orders: Orders, parties: list[int]) -> None:
-    """Halve each listener's list for each sender, once however many signals reached it."""
-    for seat, order in orders.items():
-        to_all = seat in parties or order["action"] == "expose" or ("say" in order and "to" not in order)
-        addressed = (order.get("to"), order["offer"]["target"] if "offer" in order else None)
-        known_to = market.civs[seat].known_to
-        for listener in orders:
-            if listener != seat and (to_all or listener in addressed):
-                market.narrow(listener, seat, 1, "signal")
-                known_to[listener] = halved(known_to[listener], 1)

@@ -60,9 +60,8 @@ def _settle(market: Market, sale: Sale, believed: bool | None) -> int:
     if believed:
         seller.tech += sale.ask
         target.tech = max(0, target.tech + sale.cargo - sale.ask)
-        if sale.peace and target.seat not in seller.pacts:
-            seller.pacts = sorted([*seller.pacts, target.seat])
-            target.pacts = sorted([*target.pacts, seller.seat])
+        if sale.peace:
+            market.make_pact(seller, target)
         return 0
     if sale.claim.true:
         seller.tech += (earned := min(sale.ask, sale.cargo))

@@ -120,9 +120,8 @@ class GridGame(BoardGame):
     symbols: ClassVar[tuple[str, str]] = ("X", "O")  # by seat
     pieces: ClassVar[str] = "stones"
 
-    @staticmethod
     @abstractmethod
-    def grid(state: State) -> Grid: ...
+    def grid(self, state: State) -> Grid: ...
 
     def diagram(self, state: State) -> list[str]:
         return [*self.grid(state).lines(), self.legend()]
@@ -140,3 +139,17 @@ class GridGame(BoardGame):
             f"{side}'s {self.pieces}: {listed(grid.holding(symbol))}."
             for side, symbol in zip(self.sides, self.symbols, strict=True)
         ]
+
+
+class SquareToSquareGame(GridGame):
+    """A move is written `a3-b4`, or `a3xc5` if it captures, and is understood without its sign."""
+
+    our_symbols: ClassVar[Mapping[int, int]]  # for the library's, as `str.translate` takes them
+
+    def grid(self, state: State) -> Grid:
+        """The library puts a label of one character before each row, and the columns' labels below."""
+        return Grid([row[1:].translate(self.our_symbols) for row in str(state).splitlines()[:-1]])
+
+    @staticmethod
+    def essence(order: str) -> str:
+        return order.lower().replace("-", "").replace("x", "")

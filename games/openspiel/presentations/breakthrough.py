@@ -4,29 +4,21 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..presentation import State
-from .board_game import GridGame
+from .board_game import SquareToSquareGame
 from .grid import Grid
 
-_SYMBOLS = str.maketrans("bw", "BW")
 _ROWS_FOR_TWO = 6  # on a shorter board, each side starts with one row of pieces
 
 
-class Breakthrough(GridGame):
+class Breakthrough(SquareToSquareGame):
     sides = ("Black", "White")
     symbols = ("B", "W")
+    our_symbols = str.maketrans("bw", "BW")
     pieces = "pieces"
 
     @staticmethod
     def rulebook_values(options: Mapping[str, Any], seats: int) -> Mapping[str, object]:
         return {"home": "two rows" if options["rows"] >= _ROWS_FOR_TWO else "row"}
-
-    @staticmethod
-    def grid(state: State) -> Grid:
-        return Grid([row[1:].translate(_SYMBOLS) for row in str(state).splitlines()[:-1]])
-
-    @staticmethod
-    def essence(order: str) -> str:
-        return order.lower().replace("-", "").replace("x", "")
 
     def move_names(self, state: State, seat: int, actions: list[int]) -> dict[int, str]:
         grid = self.grid(state)

@@ -3,24 +3,16 @@
 from itertools import takewhile
 
 from ..presentation import State
-from .board_game import GridGame, Move
-from .grid import Grid, listed
+from .board_game import Move, SquareToSquareGame
+from .grid import listed
 
-_SYMBOLS = str.maketrans("o8+*", "wWbB")
 _QUIET_LIMIT = 40
 
 
-class Checkers(GridGame):
+class Checkers(SquareToSquareGame):
     sides = ("White", "Black")
     symbols = ("w", "b")  # the men; a king is the capital
-
-    @staticmethod
-    def grid(state: State) -> Grid:
-        return Grid([row[1:].translate(_SYMBOLS) for row in str(state).splitlines()[:-1]])
-
-    @staticmethod
-    def essence(order: str) -> str:
-        return order.lower().replace("-", "").replace("x", "")
+    our_symbols = str.maketrans("o8+*", "wWbB")
 
     def move_names(self, state: State, seat: int, actions: list[int]) -> dict[int, str]:
         return {

@@ -36,8 +36,7 @@ class Chess(GridGame):
     def rulebook_values(options: Mapping[str, Any], seats: int) -> Mapping[str, object]:
         return {"start": _CHESS960 if options["chess960"] else "The pieces start on their usual squares."}
 
-    @staticmethod
-    def grid(state: State) -> Grid:
+    def grid(self, state: State) -> Grid:
         return Grid(_fen(state).placement.translate(_GAPS).split("/"))
 
     @staticmethod

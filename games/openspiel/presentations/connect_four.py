@@ -8,8 +8,7 @@ from .grid import EMPTY, Grid, listed
 class ConnectFour(GridGame):
     sides = ("X", "O")
 
-    @staticmethod
-    def grid(state: State) -> Grid:
+    def grid(self, state: State) -> Grid:
         rows = str(state).upper().split()
         return Grid(rows, [str(column + 1) for column in range(len(rows[0]))])
 

@@ -54,8 +54,7 @@ class Go(GridGame):
             "limit": _move_limit(options),
         }
 
-    @staticmethod
-    def grid(state: State) -> Grid:
+    def grid(self, state: State) -> Grid:
         return Grid([row[3:].replace("+", EMPTY) for row in str(state).splitlines()[2:-1]], _COLUMNS)
 
     def move_names(self, state: State, seat: int, actions: list[int]) -> dict[int, str]:

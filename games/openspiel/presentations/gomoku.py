@@ -35,8 +35,7 @@ class Gomoku(GridGame):
             "result": "LOSES, so try to avoid making one" if options["anti"] else "wins",
         }
 
-    @staticmethod
-    def grid(state: State) -> Grid:
+    def grid(self, state: State) -> Grid:
         return Grid(str(state).translate(_SYMBOLS).split()[1:])
 
     def move_names(self, state: State, seat: int, actions: list[int]) -> dict[int, str]:

@@ -30,8 +30,7 @@ class Hex(GridGame):
     def rulebook_values(options: Mapping[str, Any], seats: int) -> Mapping[str, object]:
         return {"swap_rule": _SWAP if options["swap"] else "There is no swap rule."}
 
-    @staticmethod
-    def grid(state: State) -> Grid:
+    def grid(self, state: State) -> Grid:
         return Grid(str(state).upper().replace(" ", "").split(), counts_down=True)
 
     def diagram(self, state: State) -> list[str]:

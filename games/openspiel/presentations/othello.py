@@ -11,8 +11,7 @@ class Othello(GridGame):
     sides = ("Black", "White")
     pieces = "discs"
 
-    @staticmethod
-    def grid(state: State) -> Grid:
+    def grid(self, state: State) -> Grid:
         return Grid([row.translate(_SYMBOLS) for row in str(state).splitlines()[2:10]], counts_down=True)
 
     def diagram(self, state: State) -> list[str]:

@@ -9,8 +9,7 @@ class TicTacToe(GridGame):
     sides = ("X", "O")
     pieces = "marks"
 
-    @staticmethod
-    def grid(state: State) -> Grid:
+    def grid(self, state: State) -> Grid:
         return Grid(str(state).upper().split())
 
     def move_names(self, state: State, seat: int, actions: list[int]) -> dict[int, str]:
