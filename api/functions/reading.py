@@ -15,6 +15,7 @@ from ..records.saved import reading, saved_matches
 from ..replays.packet import is_packet
 from ..reports import transcript
 from ..reports.browsing.imported import NO_TRIES, saved_tries
+from ..reports.browsing.set_aside import set_aside_notice
 from ..verification import verifying
 from ..verification.retesting import retest
 from ..verification.sweeps import SweepVerification, retest_members, verify_sweep
@@ -64,7 +65,8 @@ def show(path: str | os.PathLike[str], match: int, seat: int | None = None) -> s
             if seat is None
             else transcript.seat_transcript(replay, seat, tries)
         )
-        return "\n".join(map(inert, lines))
+        aside = set_aside_notice(path, match)
+        return "\n".join(map(inert, [aside, *lines] if aside else lines))
 
 
 def match_data(

@@ -112,6 +112,7 @@ def show(
     from ...replays.packet import is_packet
     from ...reports import transcript
     from ...reports.browsing.imported import NO_TRIES, saved_tries
+    from ...reports.browsing.set_aside import set_aside_notice
 
     if prompts and (seat is None or as_json):
         raise InputError("--prompts needs --seat, and prints text, not JSON.")
@@ -130,6 +131,8 @@ def show(
     with reading(path):
         for replay in saved_matches(path, match):
             tries = NO_TRIES if match is None else saved_tries(path, replay)
+            if match is not None and (aside := set_aside_notice(path, match)):
+                (warn if as_json or prompts else say)(aside)
             if save is not None:
                 _cut_out(replay, save, as_json)
             elif as_json and seat is not None:

@@ -16,7 +16,7 @@ from ...tournaments.play.seats import logged_answer
 from .imported import ImportedTry, call_facts
 from .match_records import MatchRecords, instructions_withheld
 from .orders import order_words
-from .story import Story
+from .story import DECISION_KINDS, Story
 
 ABSENT = "withheld or not recorded"
 
@@ -83,7 +83,7 @@ def detail_of(story: Story, records: MatchRecords, index: int, known_to: int | N
 def _ruling(story: Story, index: int, known_to: int | None) -> dict[str, str]:
     found: dict[str, str] = {}
     for event in story.events[index + 1 : None if known_to is None else known_to + 1]:
-        if event.kind not in ("order", "failure", "rejected", "default"):
+        if event.kind not in DECISION_KINDS:
             break
         if event.to == story.events[index].to:
             if event.kind == "rejected":

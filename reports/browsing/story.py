@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from ...engine import Event, Game, Header, Mismatch, reexecute
-from ...engine.events import CLAIM_CHECKED, in_points, read_event
+from ...engine.events import CLAIM_ANSWERED, CLAIM_CHECKED, in_points, read_event
 from ...engine.match import Decision
 from ...engine.orders import accepts
 from ...games import quote
@@ -21,6 +21,12 @@ from .orders import order_words, speech_words
 from .teams import team_words
 
 Viewpoint = int | Literal["referee", "public"]
+DECISION_KINDS = ("order", "failure", "rejected", "default")  # a try, and what the engine made of it
+QUIET_KINDS = (
+    "state",
+    CLAIM_CHECKED,
+    CLAIM_ANSWERED,
+)  # the referee's own records, which a list shows faintly
 
 
 class Story:
@@ -194,7 +200,7 @@ class Telling:
     def decision_at(self, step: int) -> int | None:
         """The input event that a step is, or that it rejects or replaces."""
         event = self.events[step]
-        if event.kind not in ("order", "failure", "rejected", "default"):
+        if event.kind not in DECISION_KINDS:
             return None
         earlier = (self.cursors[each] for each in range(step, -1, -1) if self.events[each].to == event.to)
         return next((index for index in earlier if index in self._story.decisions), None)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...engine import InputError
+from ...engine.activity import counted
 from ...judges.judgment import JudgeInfo, Judgment
 from ...judges.replacing import replaced_among
 from ...judges.store import JudgmentSet
@@ -109,7 +110,7 @@ def _of_judge(judge: JudgmentSet, matches: _Matches) -> Iterator[Row]:
     # A call is logged before its judgment, so only those that were in flight together wait here.
     waiting: defaultdict[_Case, _Calls] = defaultdict(_Calls)
     number = 0
-    for record in judge.records():
+    for record in counted(judge.records(), "Reading", "records of judgments"):
         if _is_call(record):
             _add_call(waiting, record, judge)
         elif record.get("type") == "judgment":

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 from ...engine import InputError
+from ...engine.activity import counted
 from ...engine.errors import suggest
 from ...records.call_index import CallIndex, MatchLine
 from ...records.origins import Readjudication
@@ -86,7 +87,7 @@ class Source:
         return self.agent in (None, name)
 
     def replays(self) -> Iterator[Replay]:
-        return self.run.matches() if self.run else saved_matches(self.path)
+        return self.run.matches() if self.run else counted(saved_matches(self.path), "Reading", "matches")
 
     def completed(self) -> Iterator[LoggedMatch]:
         """Those in which the chosen agent has a seat."""

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from statistics import fmean
 
+from ...engine.activity import counted, step
 from ...records.spec import Agent, ImportedAgent
 from ..exam_results import AgentExam, Calibration, Efficiency, Estimate, Exam, Subject
 from ..method import CURRENT, Method
@@ -58,7 +59,8 @@ class Measures:
         else:
             for name, sheet in answers.sheets.items():
                 marks[name] += [(each.question, each.subject, each.passed) for each in sheet.answers]
-        self._subjects = {name: by_subject(own) for name, own in sorted(marks.items()) if own}
+        agents = counted(sorted(marks.items()), "Resampling subjects", "agents")
+        self._subjects = {name: by_subject(own) for name, own in agents if own}
 
     def exam(self) -> Exam:
         chances, sizes = self._answers.chances, Counter(self._compared.values())
@@ -84,6 +86,7 @@ class Measures:
         answers = self._answers.sheets[name].answers
         return sum(not answer.answered for answer in answers) if answers else None
 
+    @step("Resampling the measures beside accuracy")
     def of(self, agent: Agent) -> AgentExam:
         name, opinions = agent.name, self._opinions.items()
         sheet, ranked = self._answers.sheets[name], self.ranking.get(name)

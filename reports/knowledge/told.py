@@ -1,16 +1,19 @@
 """All that a drawing may know. The seed and the task are left behind here, so none can show them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from ...engine import Event, Game, Header, InputError
 from ...games.families import family_of
 from ...games.registry import is_built_in
 from ..browsing.story import Viewpoint
 
+_Told = TypeVar("_Told", bound="Told")
+_Drawing = TypeVar("_Drawing")
 # What reading may raise: a stranger's file, or a later version, may hold any data under a familiar kind.
-MALFORMED = (InputError, LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
+_MALFORMED = (InputError, LookupError, TypeError, ValueError, AttributeError, ArithmeticError)
 
 
 @dataclass(frozen=True)
@@ -51,3 +54,15 @@ def drawn_as(game_name: str) -> str:
     if family := family_of(game_name):
         return family.name
     return game_name.partition("@")[0] if is_built_in(game_name) else ""
+
+
+def drawn(
+    told: _Told, header: Header, own: Callable[[_Told], _Drawing] | None, generic: Callable[[_Told], _Drawing]
+) -> _Drawing:
+    """By the game's `own` drawing, unless it has none or the match does not have the shape that it expects."""
+    if told.game and own:
+        with suppress(*_MALFORMED):
+            told.game.settle(header.options)  # which bounds what is drawn
+            told.game.check_seats(told.seats)
+            return own(told)
+    return generic(told)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from ...engine.activity import counted
 from ...engine.wording import count
 from ...judges.novelty.judge import is_novelty
 from ...judges.store import JudgmentSet
@@ -55,7 +56,9 @@ def summary(
     asked = len({answer.prompt for answer in answers if answer.score is not None})
     embedders = sorted({answer.details.semantic_model or "" for answer in answers} - {""})
     focus = "semantic_focus" if embedders else "focus"
-    models = [_model(name, own, asked) for name, own in by_model.items()]
+    models = [
+        _model(name, own, asked) for name, own in counted(by_model.items(), "Summing up novelty", "models")
+    ]
     if method.shared_items:
         models = _on_shared_prompts(models, answers)
     return NoveltyReport(

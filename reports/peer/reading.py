@@ -6,6 +6,7 @@ from itertools import combinations
 from statistics import fmean, pstdev
 from typing import Any, NamedTuple, cast
 
+from ...engine.activity import counted
 from ...judges.items import questions_of
 from ...judges.judgment import Judgment
 from ...judges.peer import criteria_of, is_reviewer
@@ -136,7 +137,7 @@ def panels_of(run: SavedRun) -> tuple[dict[str, list[Ballot]], Asked]:
     facts, agents = Facts(run), [agent.name for agent in run.plan.spec.agents]
     with reading(run.path):
         asked = _asked(run)
-        ballots = [_ballot(each, facts, asked, agents) for each in sets]
+        ballots = [_ballot(each, facts, asked, agents) for each in counted(sets, "Reading", "reviewers")]
     outsiders = [ballot for ballot in ballots if ballot.panel is None]
     names = list(dict.fromkeys(ballot.panel for ballot in ballots if ballot.panel)) or ["peer"]
     return {name: [b for b in ballots if b.panel == name] + outsiders for name in names}, asked

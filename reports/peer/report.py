@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ...engine.activity import step
 from ...engine.wording import some
 from ...records.saved import SavedRun
 from ..agreement.comparing import readers_note
@@ -18,9 +19,10 @@ def peer_reviews(run: SavedRun, judge: str | None = None, method: Method = CURRE
     if run.withheld and not run.folder.replay_files():
         return []
     panels, asked = panels_of(run)
-    found = [
-        _review(name, ballots, asked, method) for name, ballots in panels.items() if judge in (None, name)
-    ]
+    with step("Ranking the peer review, and testing it for bias"):
+        found = [
+            _review(name, ballots, asked, method) for name, ballots in panels.items() if judge in (None, name)
+        ]
     notice = run.withheld_notice()
     return [replace(each, notes=[notice, *each.notes]) for each in found] if notice else found
 

@@ -4,13 +4,16 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import ParamSpec, TypedDict, TypeVar
 
+from ...engine.activity import counted
 from ...engine.inert import inert
 from ...engine.wording import count
 from ...games.episodes import contradiction_words, recorded_result
 from ...replays import Damage
 from ..browsing.library import Library
 from ..browsing.match_records import records_of, standing_of
+from ..browsing.set_aside import NOTICE, is_set_aside
 from ..browsing.story import Story, Viewpoint
+from ..knowledge.rounds import round_name
 from ..release import Release
 from .released import Decision, Judge, Passage, Released
 from .steps import MOST_BOARDS, Step, View, view_of
@@ -41,6 +44,7 @@ class Heading(TypedDict):
 class MatchData(TypedDict):
     heading: Heading
     fields: tuple[str, ...]  # of a step, which is stored as a list
+    rounds: list[str]  # their names, by number
     views: list[View]  # the referee's is the first
     decisions: dict[int, Decision]  # by event
     judges: list[Judge]
@@ -65,15 +69,19 @@ def match_data(library: Library, story: Story, release: Release, limit: int) -> 
         )
         for event in sorted(records.cited)
     }
-    texts.charge([heading, judges, cited])
+    rounds = [round_name(story.header.game, n).capitalize() for n in range(len(story.round_ends) + 1)]
+    texts.charge([heading, judges, cited, rounds])
 
     decisions: dict[int, Decision] = {}
-    for index in story.decisions:
+    for index in counted(story.decisions, "Reading", "decisions"):
         decisions[index] = released.decision(index)
         texts.charge({index: decisions[index]})
 
     def views(viewpoints: Sequence[Viewpoint], boards: int) -> list[View]:
-        return [view_of(story, viewpoint, texts, boards) for viewpoint in viewpoints]
+        return [
+            view_of(story, viewpoint, texts, boards)
+            for viewpoint in counted(viewpoints, "Drawing", "perspectives")
+        ]
 
     def passages(of: Callable[[int], list[Passage]]) -> dict[int, list[Passage]]:
         found = {index: of(index) for index in decisions}
@@ -101,6 +109,7 @@ def match_data(library: Library, story: Story, release: Release, limit: int) -> 
     return MatchData(
         heading=heading,
         fields=Step._fields,
+        rounds=rounds,
         views=truth + (others or []),
         decisions=decisions,
         judges=judges,
@@ -122,7 +131,7 @@ def _heading(library: Library, story: Story, status: str, grounds: list[str]) ->
     header = story.header
     seats = [Seat(name=inert(name), about="", points="") for name in header.seats]
     origin = f"This match is marked as {header.origin.get('kind')}." if header.origin else ""
-    notices = [library.origin() or origin]
+    notices = [library.origin() or origin, NOTICE if is_set_aside(library.run, header.match) else ""]
     if status != "verified":
         notices.append(f"This match is {status}: {'; '.join(each.rstrip('.') for each in grounds)}.")
     # A damaged match is kept only as far as the rules bear it out, and its result is then not shown.

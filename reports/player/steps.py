@@ -5,12 +5,11 @@ from math import ceil
 from typing import NamedTuple, TypedDict
 
 from ...engine import Event, Text
-from ...engine.events import CLAIM_ANSWERED, CLAIM_CHECKED
 from ...engine.inert import inert
 from ...games import quote
 from ..browsing.orders import order_words
 from ..browsing.speech import Message, messages
-from ..browsing.story import Story, Telling, Viewpoint, is_failure
+from ..browsing.story import DECISION_KINDS, QUIET_KINDS, Story, Telling, Viewpoint, is_failure
 from .boards import board
 from .texts import Texts
 
@@ -56,7 +55,7 @@ def view_of(story: Story, viewpoint: Viewpoint, texts: Texts, most_boards: int =
     drawn, thinned = _drawn_steps(story, telling, stops, most_boards)
     halts = listed | {0} if telling.referee else set(stops)
     spoken = {each.event: each for each in messages(story.events, wordless_claims=True)} if story.game else {}
-    rounds = [*map(story.round_of, telling.cursors), None]
+    rounds = [*map(story.round_of, telling.cursors), -1]
     latest: dict[int | None, int] = {}  # decisions by seat, and under None that of any seat
     steps: list[Step] = []
     picture, drawn_to = 0, -1
@@ -79,7 +78,7 @@ def view_of(story: Story, viewpoint: Viewpoint, texts: Texts, most_boards: int =
         steps.append(
             Step(
                 event=cursor,
-                round=story.round_of(cursor),
+                round=rounds[step],
                 ends_round=int(rounds[step] != rounds[step + 1]),
                 halts=int(step in halts),
                 talk=int(message is not None),
@@ -127,9 +126,7 @@ def _false_claims(telling: Telling) -> dict[int, str]:
 
 
 def _actor(event: Event, seats: int) -> int | None:
-    seat = (
-        event.to[0] if event.kind in ("order", "failure", "rejected", "default") else event.data.get("seat")
-    )
+    seat = event.to[0] if event.kind in DECISION_KINDS else event.data.get("seat")
     return seat if type(seat) is int and 0 <= seat < seats else None
 
 
@@ -158,7 +155,7 @@ def _row(story: Story, telling: Telling, step: int, message: Message | None) -> 
         return "order", f"{who}{', by default' * (kind == 'default')}: {words}", None
     if is_failure(event) or kind == "failure":
         return "fault", telling.words(step), None
-    quiet = kind in ("state", CLAIM_CHECKED, CLAIM_ANSWERED)
+    quiet = kind in QUIET_KINDS
     return "result" if kind == "outcome" else "quiet" if quiet else "plain", telling.words(step), None
 
 

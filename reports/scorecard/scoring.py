@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ...engine import InputError
+from ...engine.activity import step
 from ...exams.scorecard import Card, load_card, parse_card
 from ...records.origins import Import
 from ...records.plan import Plan
@@ -73,7 +74,8 @@ def scorecard_of(
         marks = Marks(None if chosen is None else judges[chosen])
         trials = trials_of(saved, card, marks)
     shared = _on_shared_items(saved, trials) if method.shared_items else _Shared(trials, [], [])
-    scored = score(card, shared.trials, saved.plan.record.seed_commitment, shared.apart)
+    with step("Computing the scorecard"):
+        scored = score(card, shared.trials, saved.plan.record.seed_commitment, shared.apart)
     notes = [
         *map(Note, shared.notes),
         *_on_the_judge(scored, list(judges), judge, chosen, marks),

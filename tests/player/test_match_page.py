@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -16,6 +17,7 @@ from darkforest.reports.player.embedding import MATCH_LIMIT, Embedded, LeftOut, 
 from darkforest.reports.player.page import render_match
 from darkforest.tournaments import run
 from darkforest.tournaments.imports import import_run
+from support.judged import add_judge
 from support.pages import Without
 from support.runs import GROW, bot_spec, cli, model
 from support.server import Server, completion, error
@@ -219,3 +221,29 @@ def test_480_rounds_fit_whole_with_a_board_for_each_round(tmp_path, played):
     assert (page.notices, len(page.data["decisions"]), len(page.views)) == ([], 3 * 480, 5)
     assert len({step.board for step in page.views["Truth"]}) > 480
     assert found.size < MATCH_LIMIT / 4
+
+
+@pytest.mark.slow
+def test_rounds_are_called_what_the_board_calls_them(tmp_path, played):
+    agents = [{"bot": "random", "name": name} for name in "abcde"]
+    run(
+        {"game": "werewolf", "deals": 1, "seed": 1, "options": {"seats": 5}, "agents": agents},
+        tmp_path / "run",
+    )
+    page, events = played(render_match(Library(tmp_path / "run"), 0)), replay_of(tmp_path / "run", 0).events()
+    first = {events[step.event].kind: step for step in reversed(page.views["Truth"])}
+    for kind, name in (("night", "Night 1"), ("speakers", "Day 1")):
+        assert page.data["rounds"][first[kind].round] == name
+        assert name in page.text(first[kind].board)
+
+
+def test_a_verdict_that_a_later_one_replaces_is_marked(liars, tmp_path, played):
+    out = shutil.copytree(liars, tmp_path / "run")
+    votes = [{"score": 1, "voter": "ada"}, {"score": 2, "voter": "eve"}, {"score": 3, "voter": "ada"}]
+    add_judge(out, "crowd", lambda item: votes * (item.subjects[0].seat == 0), mode="score", kind="imported")
+    (judge,) = played(render_match(Library(out), 0)).data["judges"]
+    assert [each["remarks"] for each in judge["verdicts"]] == [
+        "voter ada; replaced by a later verdict",
+        "voter eve",
+        "voter ada",
+    ]

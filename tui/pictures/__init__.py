@@ -11,7 +11,7 @@ from rich.console import RenderableType
 
 from ...engine import Event, Game, Header
 from ...reports.browsing.story import Viewpoint
-from ...reports.knowledge.told import MALFORMED, drawn_as
+from ...reports.knowledge.told import drawn, drawn_as
 from . import (
     allocation,
     cards,
@@ -19,9 +19,8 @@ from . import (
     exam,
     first_contact,
     generic,
-    openspiel,
+    libraries,
     peer_review,
-    textarena,
     werewolf,
 )
 from .scene import Scene
@@ -33,7 +32,6 @@ class _Display(NamedTuple):
     draw: Callable[[Scene], RenderableType] | None = None
     landmarks: Mapping[str, Sequence[str]] = {}  # kinds of event, by what a reader would call them
     deaths: Sequence[str] = ()  # kinds of event whose `seat` takes no further part
-    phases: Sequence[str] = ("round",)  # what the stretches between two states are called, in turn
 
 
 _POKER = _Display(cards.poker, {"bet": ("bet", "raise"), "showdown": ("showdown", "fold")})
@@ -52,14 +50,13 @@ _DISPLAYS = {
     "kuhn-poker": _POKER,
     "leduc-poker": _POKER,
     "liars-dice": _Display(cards.dice, {"challenge": ("challenge",)}),
-    "openspiel": _Display(openspiel.draw, {"forfeit": ("forfeit",)}, phases=("turn",)),
+    "openspiel": _Display(libraries.openspiel, {"forfeit": ("forfeit",)}),
     "peer-review": _Display(peer_review.draw, {"question": ("question",)}),
-    "textarena": _Display(textarena.draw, phases=("turn",)),
+    "textarena": _Display(libraries.textarena),
     "werewolf": _Display(
         werewolf.draw,
         {"strike": ("dawn",), "vote": ("votes", "exile"), "inspection": ("inspection",)},
         deaths=("dawn", "exile"),
-        phases=("night", "day"),
     ),
 }
 
@@ -79,26 +76,12 @@ def picture(
 ) -> RenderableType:
     """The match after `events`, which are those visible from `viewpoint`. They may stop anywhere."""
     scene = Scene.of(game, header, events, viewpoint, width, height)
-    if game and (draw := _display(game.name).draw):
-        try:
-            game.settle(header.options)  # which bounds what is drawn
-            game.check_seats(scene.seats)
-            return draw(scene)
-        except MALFORMED:
-            pass
-    return generic.draw(scene)
+    return drawn(scene, header, _display(game.name).draw if game else None, generic.draw)
 
 
 def landmarks(game_name: str) -> dict[str, frozenset[str]]:
     """The kinds of event worth jumping to, by what a reader would call them."""
     return {name: frozenset(kinds) for name, kinds in _display(game_name).landmarks.items()}
-
-
-def round_name(game_name: str, number: int) -> str:
-    """Such as `round 3`, or `night 2` where the rounds are nights and days. Number 0 is before play."""
-    phases = _display(game_name).phases if number else ("round",)
-    turn, phase = divmod(number - 1, len(phases))
-    return f"{phases[phase]} {turn + 1}"
 
 
 def is_dead(game_name: str, events: Sequence[Event], seat: int) -> bool:

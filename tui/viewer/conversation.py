@@ -16,8 +16,8 @@ from ...engine.wording import count
 from ...games import quote
 from ...reports.browsing.conversation import Remark, conversation
 from ...reports.browsing.story import Story, Viewpoint
+from ...reports.knowledge.rounds import round_name
 from ..look import line, plain
-from ..pictures import round_name
 from ..pictures.scene import FALSE
 from .keys import SEAT_KEYS
 from .parts import Page

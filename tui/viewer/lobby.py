@@ -15,6 +15,7 @@ from ...reports.browsing.library import Library
 from ...reports.browsing.match_list import Row, position_of, read_row
 from ...reports.browsing.query import SORTS, Query, select
 from ...reports.browsing.scoreboard import Scoreboard
+from ...reports.browsing.set_aside import is_set_aside
 from ...reports.browsing.story import Story
 from ...reports.browsing.ticks import Tick
 from ..look import Pane, plain
@@ -59,7 +60,8 @@ class Lobby(Page):
         super().__init__()
         self.library, self.asked = library, Query()
         self.board: Scoreboard | InputError | None = None
-        self._list, self._standings = MatchList(), Pane(id="standings")
+        self._list = MatchList(lambda match: is_set_aside(library.run, match))
+        self._standings = Pane(id="standings")
         self._survey: Job[Any] | None = None
         self._selection: Job[list[Row]] | None = None
         self._faults: list[str] = []

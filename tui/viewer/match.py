@@ -15,10 +15,11 @@ from ...reports.browsing.details import Detail, detail_of
 from ...reports.browsing.library import Library
 from ...reports.browsing.match_records import MatchRecords, records_of, standing_of
 from ...reports.browsing.overlaps import marked_answers, novelty_judgments
+from ...reports.browsing.set_aside import MARK, is_set_aside
 from ...reports.browsing.story import Story, Viewpoint
+from ...reports.knowledge.rounds import round_name
 from ...reports.transcript import origin_tag
 from ..look import Pane, plain
-from ..pictures import round_name
 from ..pictures.scene import FALSE
 from .conversation import ConversationScreen
 from .keys import MATCH_KEYS
@@ -81,7 +82,8 @@ class MatchScreen(Page):
         header, telling = self.story.header, self.telling
         subject = f"Match {header.match}" if telling.referee else f"{named(telling.viewpoint)}'s perspective"
         truth = ", beside the truth" if self.has_class("split") else ""
-        return f"{origin_tag(self.story.replay)} {subject}{truth} · {header.game}".strip()
+        aside = f" [{MARK}]" if is_set_aside(self._library.run, header.match) else ""
+        return f"{origin_tag(self.story.replay)}{aside} {subject}{truth} · {header.game}".strip()
 
     def _draw_frame(self) -> None:
         """What changes with the viewpoint, and not with the cursor."""

@@ -1,6 +1,6 @@
 """The list of matches. Only the rows on the screen are read or drawn."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import ClassVar, NamedTuple
 
 from rich.cells import cell_len
@@ -13,6 +13,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from ...reports.browsing.match_list import Listing, Row, position_of
+from ...reports.browsing.set_aside import MARK
 from ...reports.browsing.teams import Team, teams_of
 from ..look import line
 
@@ -68,8 +69,9 @@ class MatchList(ScrollView, can_focus=True):
             super().__init__()
             self.by = by
 
-    def __init__(self) -> None:
+    def __init__(self, is_set_aside: Callable[[int], bool]) -> None:
         super().__init__()
+        self._is_set_aside = is_set_aside
         self.rows: Listing | list[Row] = []
         self.disputed: frozenset[int] = frozenset()
         self.cursor = 0
@@ -156,6 +158,7 @@ class MatchList(ScrollView, can_focus=True):
         if key == "notes":
             notes = [("judges differ" if width > 5 else "≠")] if row.match in self.disputed else []
             notes += [row.damage.status.upper()] if row.damage else []
+            notes += [MARK if width > 5 else "out"] if self._is_set_aside(row.match) else []
             notes += [row.origin] if row.origin else []
             return line(" ".join(notes), width, "bold red" if row.damage else "magenta")
         if key == "match":

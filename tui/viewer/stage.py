@@ -11,8 +11,8 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from ...engine import Event, Game
-from ...engine.events import CLAIM_ANSWERED, CLAIM_CHECKED
-from ...reports.browsing.story import Telling, Viewpoint, is_failure, is_false_claim
+from ...engine.events import CLAIM_ANSWERED
+from ...reports.browsing.story import QUIET_KINDS, Telling, Viewpoint, is_failure, is_false_claim
 from ..look import line, plain
 from ..pictures import picture
 from ..pictures.scene import FALSE
@@ -161,7 +161,7 @@ class Log(Widget):
     def _entry(self, telling: Telling, step: int, current: bool) -> list[Text]:
         event, margin = telling.events[step], self._margin(telling, step, current)
         false = is_false_claim(event) or telling.cursors[step] in telling.false_statements
-        style = "dim" if event.kind in ("state", CLAIM_CHECKED, CLAIM_ANSWERED) and not current else ""
+        style = "dim" if event.kind in QUIET_KINDS and not current else ""
         if false or is_failure(event):
             style = "red"
         width = max(10, self.size.width - margin.cell_len)

@@ -68,7 +68,7 @@ function list(id, steps) {
   const rows = document.createDocumentFragment();
   steps.forEach((step, index) => {
     if (view.by_rounds && step.round && step.round !== steps[index - 1]?.round) {
-      rows.appendChild(make("li", "p-round", `Round ${step.round}`)).dataset.event = step.event;
+      rows.appendChild(make("li", "p-round", match.rounds[step.round])).dataset.event = step.event;
     }
     rows.append(row(step));
   });
@@ -145,7 +145,7 @@ function show() {
   $("now").scrollTop = 0;
   showDecision(step?.decision);
   $("timeline").value = cursor;
-  const round = step?.round ? `Round ${step.round} · ` : "";
+  const round = step?.round ? `${match.rounds[step.round]} · ` : "";
   $("place").textContent = `${round}Event ${cursor} of ${$("timeline").max}`;
   for (const rows of [$("events"), $("talk")]) if (!rows.hidden) showPlace(rows);
 }

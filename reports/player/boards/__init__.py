@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from ....engine import Event, Game, Header
 from ...browsing.story import Viewpoint
-from ...knowledge.told import MALFORMED, Told, drawn_as
+from ...knowledge.told import Told, drawn, drawn_as
 from . import allocation, cards, forest, generic, libraries, questions, werewolf
 from .markup import Drawing, tag
 
@@ -32,17 +32,7 @@ _BOARDS: Mapping[str, Callable[[Told], Drawing]] = {
 
 def board(game: Game | None, header: Header, events: Sequence[Event], viewpoint: Viewpoint) -> Markup:
     """The match after `events`, which are those visible from `viewpoint`. They may stop anywhere."""
-    title, parts, details = _drawing(Told.to(viewpoint, game, header, events), header)
+    draw = _BOARDS.get(drawn_as(game.name)) if game else None
+    title, parts, details = drawn(Told.to(viewpoint, game, header, events), header, draw, generic.draw)
     columns = [tag("div", "main", *parts), *([tag("div", "details", *details)] if details else [])]
     return tag("figure", "board", tag("figcaption", "", title), *columns)
-
-
-def _drawing(told: Told, header: Header) -> Drawing:
-    if told.game and (draw := _BOARDS.get(drawn_as(told.game.name))):
-        try:
-            told.game.settle(header.options)  # which bounds what is drawn
-            told.game.check_seats(told.seats)
-            return draw(told)
-        except MALFORMED:
-            pass
-    return generic.draw(told)
