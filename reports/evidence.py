@@ -82,7 +82,7 @@ class Evidence:
         models = [agent.name for agent in run.plan.spec.agents if isinstance(agent, ModelAgent)]
         before = {name: self.tally.agents[name].failures["timeout"] for name in models}
         with reading(run.path):
-            for replay in run.matches():
+            for replay in run.matches() if self.answers else run.endings():
                 if self.repeats.is_repeat(number, replay.header.match):
                     self._discount_repeat(set(replay.header.seats))
                     continue
@@ -90,7 +90,7 @@ class Evidence:
                 self.episodes.add(number, replay.header, outcome)
                 if self.follower:
                     self.follower.add(replay)
-                deal = cluster_of(run, replay.header, self.repeats.pooled)
+                deal = cluster_of(run, replay.header, self.repeats.pooled, self._method)
                 if self.answers:
                     self.answers.add(replay, outcome, deal, limit)
                 is_compared = outcome.scored and not (self.answers and variant_of(replay.header))

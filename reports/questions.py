@@ -6,11 +6,13 @@ from typing import Any
 from ..engine import Header
 from ..games.episodes import task_is_episode
 from ..games.exam import LETTERS
+from ..records.origins import Import
 from ..records.saved import SavedRun
 from ..replays import commitments
+from .method import CURRENT, Method
 
 
-def cluster_of(run: SavedRun, header: Header, pooled: bool = False) -> str:
+def cluster_of(run: SavedRun, header: Header, pooled: bool = False, method: Method = CURRENT) -> str:
     """What shares its luck: a deal, by its seed so that it is the same in two runs; or an exam's question.
 
     An import has one deal for each question, and ids that may mean something else in another import. So where
@@ -24,6 +26,8 @@ def cluster_of(run: SavedRun, header: Header, pooled: bool = False) -> str:
         return content_of(header.task)[:16]
     if header.task and run.kind.graded and "of" in header.task:
         return str(header.task["of"])  # the epochs of an imported question
+    if method.imports_by_number and run.kind.graded and isinstance(run.plan.record.origin, Import):
+        return f"deal {header.deal}"  # so that every import of one file gets the same intervals
     return header.seed[:8].hex()
 
 

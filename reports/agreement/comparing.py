@@ -7,12 +7,12 @@ from itertools import combinations
 
 from ...engine import InputError
 from ...engine.errors import suggest
+from ...engine.wording import some
 from ...records.saved import SavedRun, reading
 from ...replays.packet import reader_in
 from ..losses import is_run_provisional
 from ..method import CURRENT, Method
 from ..ratings.intervals import check_resamples
-from ..ratings.ranking import some
 from ..validity.sequential import without_intervals
 from ..validity.setup_faults import Replies, add_judges_replies, judge_warnings
 from .bias import length_bias, position_bias, self_preference

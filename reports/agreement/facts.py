@@ -123,7 +123,7 @@ class Facts:
             seats = tuple(map(intern, header.seats))
             self.matches[header.match] = Played(
                 replay.digest,
-                cluster_of(self._run, header, self._pooled),
+                cluster_of(self._run, header, self._pooled, self.method),
                 seats,
                 scores,
                 tuple(outcome.teams),

@@ -5,12 +5,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from ...engine import InputError
 from ...engine.events import has_rivals
 from ...engine.wording import count, some
-from ...games import find_game
 from ...judges.novelty.judge import is_novelty
 from ...records.stopping.measures import placing
+from ..across.play import installed
 from ..method import CURRENT, Method
 from ..novelty_answers import ScoredAnswer, ineligible
 from ..ratings import Comparisons, Means, Rating, Ratings, rank_means, rate
@@ -179,10 +178,7 @@ def outcome_ranking(game: str, facts: Facts, matches: Iterable[int], resamples: 
                         placings.add(
                             name, float(100 * placing(played.scores, seat, played.teams)), played.cluster
                         )
-    try:
-        by_score = find_game(game).headline == "score"
-    except InputError:
-        by_score = False
+    by_score = (found := installed(game)) is not None and found.headline == "score"
     why = (
         "no deal is whole"
         if left_out and left_out >= facts.matches.keys()

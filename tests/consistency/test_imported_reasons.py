@@ -7,6 +7,8 @@ import pytest
 
 from darkforest.records.saved import SavedRun
 from darkforest.reports import report
+from darkforest.reports.method import CURRENT, METHODS
+from darkforest.reports.standings import standings
 from darkforest.tournaments.imports import import_run
 from darkforest.tournaments.imports.source import replied
 from support.pages import Page
@@ -110,3 +112,19 @@ def test_mmlu_pro_shows_that_16_of_chemistrys_56_questions_went_unanswered(tmp_p
     text = printed("report", tmp_path)
     assert re.search(r"chemistry 56 │ 32\.1% ±\S+ │ 16 ", text)
     assert "#1" not in text
+
+
+def test_two_imports_of_one_file_have_the_same_intervals_which_edition_3_did_not(tmp_path):
+    rows = [f"Question {n}?,m,{n % 3},1" for n in range(30)]
+    (file := tmp_path / "answers.csv").write_text("\n".join(["prompt,model,answer,answer_key", *rows]))
+    for name in "ab":
+        import_run("answers", file, tmp_path / name)
+
+    def accuracies(method):
+        return {
+            standings([SavedRun(tmp_path / name)], method=method).agents[0].exam.accuracy for name in "ab"
+        }
+
+    (same,) = accuracies(CURRENT)
+    assert same.low < same.value == pytest.approx(1 / 3)
+    assert len(accuracies(METHODS[3])) == 2
