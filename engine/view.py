@@ -1,11 +1,13 @@
 """What an agent gets: the events addressed to its seat, and the request. Nothing else."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
 
 from .events import Event
 from .orders import Request
 from .packing import unpack_each
+
+_T = TypeVar("_T")
 
 
 class Feed:
@@ -15,11 +17,13 @@ class Feed:
     holds, and shares no object with the game or with a rival.
     """
 
-    __slots__ = ("_events", "frames")
+    __slots__ = ("_events", "folds", "frames")
 
     def __init__(self) -> None:
         self.frames: list[bytes] = []
         self._events: list[Event] = []
+        # For each function given to `fold`: its arguments, how many events it has had, and its result.
+        self.folds: dict[object, tuple[tuple[object, ...], int, Any]] = {}
 
     def first(self, count: int) -> list[Event]:
         events = self._events
@@ -58,5 +62,24 @@ class View:
     @property
     def note(self) -> str:
         """The private note that this seat last kept."""
-        notes = (e.data["note"] for e in reversed(self.events) if e.kind == "order" and "note" in e.data)
-        return next(notes, "")
+        return fold(self, _newest_note)
+
+
+def fold(view: View, extend: Callable[..., _T], *arguments: object) -> _T:
+    """What `extend(None, view.events, *arguments)` gives, without reading an event again at each decision.
+
+    The result for a seat's earlier view takes the place of None, and only the events since then are passed. So
+    `extend` must give the same however the events are divided, and must not change the earlier result.
+    """
+    folds, events = view._feed.folds, view.events  # pyright: ignore[reportPrivateUsage]
+    given, count, result = folds.get(extend) or (arguments, 0, None)
+    if given != arguments or count > len(events):
+        count, result = 0, None
+    result = extend(result, events[count:], *arguments)
+    folds[extend] = arguments, len(events), result
+    return result
+
+
+def _newest_note(earlier: str | None, events: list[Event]) -> str:
+    notes = (e.data["note"] for e in reversed(events) if e.kind == "order" and "note" in e.data)
+    return next(notes, earlier or "")

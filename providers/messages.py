@@ -1,7 +1,7 @@
 """What is asked of a model and what comes back, in one shape for every provider. Unknown is None."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypedDict
 
 from blake3 import blake3
@@ -21,6 +21,28 @@ class Turn:
 
 
 @dataclass(frozen=True, slots=True)
+class Prefix:
+    """A system text and the start of a user's first turn, hashed once for all the prompts that begin with them."""
+
+    system: str | None
+    text: str
+    hasher: blake3  # has had the canonical form up to the end of `text`
+
+    @classmethod
+    def of(cls, system: str | None) -> Self:
+        return cls(system, "", blake3(_canonical([system, [["user", ""]]]).removesuffix('"]]]').encode()))
+
+    def plus(self, text: str) -> "Prefix":
+        # JSON escapes each character by itself, so a string can be encoded in parts.
+        escaped = _canonical(text)[1:-1]
+        return Prefix(self.system, self.text + text, self.hasher.copy().update(escaped.encode()))
+
+    def begins(self, prompt: "Prompt") -> bool:
+        is_first = any(turn.role == "user" and turn.text.startswith(self.text) for turn in prompt.turns[:1])
+        return is_first and prompt.system == self.system
+
+
+@dataclass(frozen=True, slots=True)
 class Prompt:
     """`schema` is a JSON schema with an object at its root."""
 
@@ -32,11 +54,16 @@ class Prompt:
     match_schema: dict[str, Any] | None = None  # one that stays the same throughout the match
     # Whether its sender asks again in parts if it leaves no room for a reply. This is not in the digest either.
     is_divisible: bool = False
+    prefix: Prefix | None = field(default=None, compare=False, repr=False)  # only makes `digest` faster
 
     def digest(self) -> str:
         """Frozen: call logs hold it, and `verify` computes it again."""
-        form = [self.system, [[turn.role, turn.text] for turn in self.turns], self.schema]
-        return blake3(_canonical(form).encode()).hexdigest()
+        turns = [[turn.role, turn.text] for turn in self.turns]
+        if self.prefix is None or not self.prefix.begins(self):
+            return blake3(_canonical([self.system, turns, self.schema]).encode()).hexdigest()
+        turns[0] = [self.turns[0].text[len(self.prefix.text) :]]
+        rest = _canonical([turns, self.schema]).removeprefix('[[["')
+        return self.prefix.hasher.copy().update(rest.encode()).hexdigest()
 
     def texts(self) -> list[str]:
         return [self.system or "", *(turn.text for turn in self.turns)]
