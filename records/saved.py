@@ -23,7 +23,7 @@ from ..providers.batching.journal import waiting_in
 from ..replays import Damage, Replay, commitments, disk, read_matches
 from ..replays.archive import is_archive
 from ..replays.calllog import log_files, log_identity, read_logs
-from ..replays.folder import RunFolder, WithheldFile
+from ..replays.folder import RunFolder, WithheldFile, named
 from ..replays.packet import (
     begin_reading,
     beside,
@@ -34,8 +34,9 @@ from ..replays.packet import (
     reader_in,
 )
 from ..replays.shortages import raise_if_shortage
+from ..replays.written import endings_in, was_written_here
 from .collections import check_one_run
-from .history.reading import matches_by_deal
+from .history.reading import Reader, matches_by_deal
 from .logs import LogLine, Note, checked, is_seat_call
 from .plan import Plan, read_plan
 from .spec import ModelAgent
@@ -207,9 +208,17 @@ class SavedRun:
 
         At their end, raises InputError unless a closed run's are those of its manifest.
         """
+        return self._matches(named)
+
+    def endings(self) -> Iterator[Replay]:
+        """The same matches, for a reader that needs no event before the final state. Those may be left out."""
+        is_known = was_written_here(self.folder) and not self.is_packet
+        return self._matches(endings_in) if is_known else self.matches()
+
+    def _matches(self, read: Reader) -> Iterator[Replay]:
         hasher = blake3()
         with reading(self.path):
-            replays = matches_by_deal(self.folder, self.plan.schedule, hasher.update)
+            replays = matches_by_deal(self.folder, self.plan.schedule, hasher.update, read)
             for replay in counted(replays, "Reading", "matches", self.plan.schedule.matches - self.withheld):
                 if list(replay.header.seats) != self.plan.schedule.seats(replay.header.match):
                     raise Damage("corrupt", "its seats are not those of the plan", replay)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from struct import Struct
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, NamedTuple
 
 from blake3 import blake3
 
@@ -103,18 +103,36 @@ class Damage(Exception):
         return f"match {self.partial.header.match}: {self.reason}" if self.partial else self.reason
 
 
-def encode_match(header: Header, frames: Sequence[bytes]) -> bytes:
-    """A whole match as it is stored. Raises InputError for one that the reader would refuse for its size."""
-    parts = (_pack_header(header), *frames)
-    body = b"".join([_pack_length(len(frame)) + frame for frame in parts])
-    too_long = len(body) > MAX_FRAME_BYTES and max(map(len, parts)) > MAX_FRAME_BYTES
-    if too_long or len(body) > MAX_MATCH_BYTES or len(frames) > MAX_EVENTS:
+class Events(NamedTuple):
+    """A match's events as they are stored."""
+
+    data: bytes
+    number: int
+    longest: int  # in bytes
+
+
+def encode_events(frames: Sequence[bytes]) -> Events:
+    data = b"".join([_pack_length(len(frame)) + frame for frame in frames])
+    return Events(data, len(frames), max(map(len, frames), default=0))
+
+
+def seal_match(header: Header, events: Events) -> tuple[bytes, bytes]:
+    """A match as it is stored, and then its seal. Raises InputError for one that the reader would refuse for its size."""
+    first, (data, number, longest) = _pack_header(header), events
+    body = _pack_length(len(first)) + first + data
+    too_long = len(first) > MAX_FRAME_BYTES or longest > MAX_FRAME_BYTES
+    if too_long or len(body) > MAX_MATCH_BYTES or number > MAX_EVENTS:
         raise InputError(
             f"match {header.match} of {header.game} is past the limits of a replay: 16 MiB a task or event, and "
             "64 MiB or 1,000,000 events in all. Shorten its task, or lower the game's options."
         )
-    seal = _pack_seal(len(frames), blake3(body).digest())
-    return body + _pack_length(len(seal)) + seal
+    seal = _pack_seal(number, blake3(body).digest())
+    return body, _pack_length(len(seal)) + seal
+
+
+def encode_match(header: Header, frames: Sequence[bytes]) -> bytes:
+    """A whole match as it is stored. Raises InputError for one that the reader would refuse for its size."""
+    return b"".join(seal_match(header, encode_events(frames)))
 
 
 def read_matches(stream: IO[bytes]) -> Iterator[Replay]:
@@ -198,13 +216,18 @@ def _unpack_header(frame: bytes, offset: int) -> Header:
             raise Damage("incomplete", "the header names a later format or engine; upgrade darkforest")
         values = tuple(data.values())
         if _HEADER_SHAPES[tuple(data)] == tuple(map(type, values)) and values[:2] == _VERSIONS:
-            header = Header._make((*values[2:10], data.get("origin"), data.get("task")))
+            header = header_of(data)
             # Packing it again refuses a repeated key, and any encoding but the shortest.
             if _is_header(header) and pack(data) == frame:
                 return header
     except (ValueError, KeyError, TypeError):
         pass
     raise Damage("corrupt", f"there is no valid match header at byte {offset}")
+
+
+def header_of(data: dict[str, Any]) -> Header:
+    """From a decoded header whose keys are known to be right."""
+    return Header._make((*[*data.values()][2:10], data.get("origin"), data.get("task")))
 
 
 def _is_header(header: Header) -> bool:

@@ -10,10 +10,11 @@ from ..schedule import Schedule
 
 _Files = list[ReplayFile | WithheldFile]
 _Note = Callable[[bytes], object]
+Reader = Callable[[ReplayFile], Iterator[Replay]]
 
 
 def matches_by_deal(
-    folder: RunFolder, schedule: Schedule, note: _Note = lambda digests: None
+    folder: RunFolder, schedule: Schedule, note: _Note = lambda digests: None, read: Reader = named
 ) -> Iterator[Replay]:
     """The matches that count. `note` is given the digests of all that the folder holds, in the order of their numbers.
 
@@ -30,7 +31,7 @@ def matches_by_deal(
     held = [bytearray() for _ in starts[1:]]
     notes = [note, *(digests.extend for digests in held)]
     sequences = [
-        _read(files, range(start, stop), schedule, each)
+        _read(files, range(start, stop), schedule, each, read)
         for start, stop, each in zip(starts, stops, notes, strict=True)
     ]
     yield from merge(*sequences, key=lambda replay: replay.header.deal)
@@ -38,7 +39,7 @@ def matches_by_deal(
         note(bytes(digests))
 
 
-def _read(files: _Files, numbers: range, schedule: Schedule, note: _Note) -> Iterator[Replay]:
+def _read(files: _Files, numbers: range, schedule: Schedule, note: _Note, read: Reader) -> Iterator[Replay]:
     for file in files:
         if file.matches.stop <= numbers.start or numbers.stop <= file.matches.start:
             continue
@@ -47,7 +48,7 @@ def _read(files: _Files, numbers: range, schedule: Schedule, note: _Note) -> Ite
                 if number in numbers:
                     note(digest)
             continue
-        for replay in named(file):
+        for replay in read(file):
             if (number := replay.header.match) in numbers:
                 note(replay.digest)
                 # One that is past the plan is passed on, for the reader to refuse.

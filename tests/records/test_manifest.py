@@ -4,6 +4,7 @@ import pytest
 
 from darkforest.engine import InputError
 from darkforest.records import manifest
+from darkforest.replays import written
 from darkforest.replays.folder import RunFolder
 from darkforest.tournaments import run, verify
 from support.runs import bot_spec
@@ -15,7 +16,8 @@ def test_new_files_are_not_parsed_again_and_give_the_same_result(tmp_path, monke
     with monkeypatch.context() as patch:
         patch.setattr(manifest, "named", lambda file: pytest.fail(f"{file.name} was parsed"))
         result = run(SPEC, tmp_path)
-    found, decisions = manifest.summary(RunFolder(tmp_path), {})
+    monkeypatch.setattr(written, "_indexes", {})
+    found, decisions = manifest.summary(RunFolder(tmp_path))
     assert (result.root, result.decisions) == (found["root"], decisions)
     assert verify(tmp_path, expect=result.replay_root).status == "verified"
 

@@ -52,7 +52,7 @@ def close(run: str | os.PathLike[str], reason: str | None = None) -> RunResult:
                 append_entry(folder, closing)
                 _warn_of_batches(saved)
                 plan = plan.followed_by(closing)
-        return result_of(folder, plan, None, {})
+        return result_of(folder, plan, None)
 
 
 def can_close(run: Path) -> bool:

@@ -52,7 +52,7 @@ def extend_run(folder: RunFolder, spec: Spec, workers: Workers) -> None:
         return
     plan, spec = extended
     check_players(workers, due_to_play(spec, plan, folder), plan.schedule.tasks)
-    if disk.read_json(folder.manifest) != summary(folder, {})[0]:
+    if disk.read_json(folder.manifest) != summary(folder)[0]:
         raise Damage("corrupt", "its files are not those that its manifest lists (see darkforest verify)")
     entry = plan.history[-1]
     if spec.holdout and plan.stages[-1].newcomers:

@@ -1,12 +1,11 @@
 """What a start of a run comes to, and the manifest that closes the run once nothing is missing."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...providers.errors import StopKind, StopReason
 from ...records.logs import checked, is_seat_line
-from ...records.manifest import Contents, summary
+from ...records.manifest import summary
 from ...records.plan import Plan
 from ...replays import Damage, disk
 from ...replays.calllog import read_logs
@@ -28,11 +27,9 @@ class RunResult:
     stop_kind: StopKind | None = field(default=None, kw_only=True)
 
 
-def result_of(
-    folder: RunFolder, plan: Plan, stopped: StopReason | None, written: Mapping[range, Contents]
-) -> RunResult:
+def result_of(folder: RunFolder, plan: Plan, stopped: StopReason | None) -> RunResult:
     """Closes the run if it is complete. The caller holds the lock. Raises Damage."""
-    manifest, decisions = summary(folder, written, plan.schedule.counts)
+    manifest, decisions = summary(folder, plan.schedule.counts)
     total, missing = plan.schedule.matches, sum(map(len, plan.missing(folder)))
     if folder.manifest.exists():
         if disk.read_json(folder.manifest) != manifest:

@@ -16,7 +16,7 @@ from ...providers.errors import StopKind, StopReason
 from ...records.amendments import amend, spec_for
 from ...records.lineups import copies_warnings
 from ...records.logs import checked
-from ...records.manifest import Contents, summary
+from ...records.manifest import summary
 from ...records.plan import Plan, read_plan
 from ...records.progress import OnProgress, Progress, ignore
 from ...records.schedule import overlap
@@ -25,6 +25,7 @@ from ...records.spec import BotAgent, Spec
 from ...replays import Damage
 from ...replays.calllog import CallLog, read_logs
 from ...replays.folder import RunFolder
+from ...replays.written import save_indexed
 from ...workers.background import interruptible
 from ...workers.cluster.connection import Cluster, ClusterLost
 from ...workers.cluster.leases import Leases
@@ -119,7 +120,6 @@ def play_draft(draft: Draft, out: Path, workers: Workers, on_progress: OnProgres
                     "%s was closed early, so nothing more is played. To take it up again, give --extend.", out
                 )
             stopped = None
-            written: dict[range, Contents] = {}
             if not folder.manifest.exists():
                 if not is_new:
                     # A damaged run could never verify, so find that out before paying for more of it.
@@ -127,10 +127,10 @@ def play_draft(draft: Draft, out: Path, workers: Workers, on_progress: OnProgres
                     check_calls_kept(folder, plan)
                     if plan.missing(folder):
                         check_players(workers, due_to_play(spec, plan, folder), plan.schedule.tasks)
-                player = _Player(folder, seed, spec, workers, on_progress, draft.person, written)
+                player = _Player(folder, seed, spec, workers, on_progress, draft.person)
                 stopped = player.play(plan)
                 plan = read_plan(folder) if spec.stopping else plan
-            return result_of(folder, plan, stopped, written)
+            return result_of(folder, plan, stopped)
     except Damage as damage:
         raise InputError(
             f"{folder.path} is damaged, and is left as it is: {damage}. "
@@ -145,7 +145,7 @@ def play_draft(draft: Draft, out: Path, workers: Workers, on_progress: OnProgres
         done = decisions = 0
         if folder.plan.exists():
             plan = read_plan(folder)
-            total, decisions = plan.schedule.matches, summary(folder, {}, plan.schedule.counts)[1]
+            total, decisions = plan.schedule.matches, summary(folder, plan.schedule.counts)[1]
             done = total - sum(map(len, plan.missing(folder)))
         return RunResult(
             folder.path, total, done, decisions, None, None, stopped.message, stop_kind=stopped.kind
@@ -154,7 +154,7 @@ def play_draft(draft: Draft, out: Path, workers: Workers, on_progress: OnProgres
 
 @dataclass(frozen=True)
 class _Player:
-    """One start of a run. Bots' files are noted in `written`."""
+    """One start of a run."""
 
     folder: RunFolder
     seed: bytes
@@ -162,7 +162,6 @@ class _Player:
     workers: Workers
     on_progress: OnProgress
     person: Person | None
-    written: dict[range, Contents]
 
     def play(self, plan: Plan) -> StopReason | None:
         """Returns why play stopped, if something stopped it."""
@@ -215,10 +214,9 @@ class _Player:
         self.on_progress(Progress(done, total))
         playing = self.workers.map_in_order(tournament.play, list(batches(gaps, total)), sum(map(len, gaps)))
         with closing(playing) as played:
-            for matches, data, uses, contents in played:
+            for matches, data, uses, index in played:
                 for use in uses:
                     log.write(use, {})
-                self.folder.save_matches(matches, data)
-                self.written[matches] = contents
+                save_indexed(self.folder, matches, data, index)
                 done += len(matches)
                 self.on_progress(Progress(done, total))

@@ -136,7 +136,7 @@ def _as_saved(path: Path) -> RunResult:
     """Of a run that this start did not reach."""
     saved = SavedRun(path)
     with reading(path):
-        manifest, decisions = summary(saved.folder, {}, saved.plan.schedule.counts)
+        manifest, decisions = summary(saved.folder, saved.plan.schedule.counts)
     replay_root = manifest["replay_root"] if saved.root else None
     stopped = None if saved.root else "the sweep stopped before it came to this run"
     scheduled = saved.plan.schedule.matches
