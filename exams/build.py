@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..engine import Chance, InputError
+from ..engine.activity import counted
 from ..engine.chance import derive
 from ..games import find_game
 from ..games.exam import MARKINGS
@@ -51,9 +52,10 @@ def build_exam(spec: Spec, seed: bytes, holdout: Holdout | None = None) -> Exam:
 
 def _check_playable(spec: Spec, tasks: Sequence[Task], deals: int) -> None:
     options = TaskOptions.model_validate(spec.task_options)
-    for task in tasks:
+    version = find_game(spec.game).version
+    for task in counted(tasks, "Checking", "tasks"):
         try:
-            MARKINGS[find_game(spec.game).version].validate(task)
+            MARKINGS[version].validate(task)
         except InputError as error:
             raise InputError(f"{options.tasks}: task {task['id']!r:.100}: {error}") from None
         if spec.stopping and not task.get("checks"):
@@ -69,7 +71,7 @@ def _check_playable(spec: Spec, tasks: Sequence[Task], deals: int) -> None:
     stored_tasks(tasks)  # too many are refused here, before they take up a use of the holdout
     check_tools(tasks)
     if options.tasks not in BUILT_IN:  # The project's tests hold those to the same rules.
-        check_exam(tasks, find_game(spec.game).version, options.tasks, _excluded(options))
+        check_exam(tasks, version, options.tasks, _excluded(options))
 
 
 def further_tasks(plan: Plan, spec: Spec, seed: bytes) -> list[Task]:

@@ -1,7 +1,6 @@
 """The task matrix's budgets and the scorecard's limits and weights: `rules/scorecard/`, under a user's changes."""
 
 import json
-import tomllib
 from collections.abc import Iterable
 from difflib import get_close_matches
 from fractions import Fraction
@@ -196,13 +195,9 @@ def parse_card(text: str, source: str = "the run's scorecard") -> Card:
     return _changed(cast(dict[str, Any], changes), lambda _: source)
 
 
-def built_in_text() -> str:
-    return (Path(rules.__file__).parent / "scorecard" / f"{VERSION}.toml").read_text(encoding="utf-8")
-
-
 @cache
 def _built_in() -> Card:
-    return Card.model_validate(tomllib.loads(built_in_text()))
+    return Card.model_validate(rules.tables(f"scorecard/{VERSION}.toml"))
 
 
 def _changed(changes: dict[str, Any], where: Where) -> Card:

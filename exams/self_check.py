@@ -10,6 +10,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ..engine import InputError
+from ..engine.activity import counted
+from ..engine.wording import count
 from ..games.exam import MARKINGS
 from ..games.exam.v1.checks import Grade
 from ..games.exam.v1.wording import question_text, turn_of
@@ -47,12 +49,17 @@ def check_exam(tasks: Sequence[Task], version: int, source: str, excluded: Seque
         log.warning("%s\nThe run goes on, because its spec names exam@1.", said)
         return
     ids = [*excluded, *(fault.task for fault in certain)]
-    if len(certain) == len({task.get("of", task["id"]) for task in tasks}) or len(ids) > _LISTED:
+    if len(certain) == len(set(map(_question, tasks))) or len(ids) > _LISTED:
         raise InputError(f"{said}\nNobody was called. Correct the file, or the columns that it is read by.")
     raise InputError(
         f"{said}\nNobody was called. Correct them, or leave them out with {_exclusion(ids)} "
         "(in a spec, the list `exclude` under [options])."
     )
+
+
+def _question(task: Task) -> str:
+    """The id under which a question and its variants are named and left out."""
+    return task.get("of", task["id"])
 
 
 def _exclusion(ids: list[str]) -> str:
@@ -62,8 +69,7 @@ def _exclusion(ids: list[str]) -> str:
 
 
 def _share(faults: list[Fault], tasks: Sequence[Task]) -> str:
-    count = len({task.get("of", task["id"]) for task in tasks})
-    return f"{len(faults):,} of {count:,} task{'s' * (count != 1)}"
+    return f"{len(faults):,} of {count(len(set(map(_question, tasks))), 'task')}"
 
 
 def _named(faults: list[Fault]) -> str:
@@ -75,15 +81,17 @@ def faults_of(tasks: Sequence[Task], version: int) -> list[Fault]:
     """The worst fault of each question, its variants included."""
     slow: list[Task] = []
     found: list[Fault] = []
-    for task in tasks:
+    for task in counted(tasks, "Checking keys", "tasks"):
         if fault := fault_in_tests(task, version):
-            found.append(Fault(task.get("of", task["id"]), fault))
+            found.append(Fault(_question(task), fault))
         elif any(check["kind"] == "program" for check in task.get("checks", ())):
             slow.append(task)
         else:
             found += _faults(task, version)
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 16)) as pool:
-        found += [fault for faults in pool.map(_faults, slow, [version] * len(slow)) for fault in faults]
+        results = pool.map(_faults, slow, [version] * len(slow))
+        for faults in counted(results, "Checking tests", "tasks", len(slow)):
+            found += faults
     worst: dict[str, Fault] = {}
     for fault in sorted(found, key=lambda fault: not fault.is_certain):
         worst.setdefault(fault.task, fault)
@@ -92,7 +100,7 @@ def faults_of(tasks: Sequence[Task], version: int) -> list[Fault]:
 
 def _faults(task: Task, version: int) -> list[Fault]:
     return [
-        Fault(task.get("of", task["id"]), *fault)
+        Fault(_question(task), *fault)
         for check in task.get("checks", ())
         for probe in (_key if check["kind"] in _KEYED else _nothing, _reference)
         for fault in probe(check, task, version)
@@ -109,9 +117,13 @@ def _marked(check: Check, answer: str, task: Task, version: int) -> Grade:
         return done.value
 
 
+def _first_key(check: Check) -> str:
+    return check["answers"][0] if check["kind"] == "exact" else check["answer"]
+
+
 def _key(check: Check, task: Task, version: int) -> Iterator[tuple[str, bool]]:
     """No answer but the key passes such a check, so there is no need to try one that does nothing."""
-    key = check["answers"][0] if check["kind"] == "exact" else check["answer"]
+    key = _first_key(check)
     if check["kind"] == "choice":
         options = task.get("options") or [""] * check["options"]
         # Only an option that is itself a letter, with or without brackets, can change how a letter is read.
@@ -164,8 +176,7 @@ def _reference(check: Check, task: Task, version: int) -> Iterator[tuple[str, bo
             return
         # Prose that is meant for a judge need not end in an answer that a check can read.
         is_certain &= len(reference.split()) <= 3 or bool(_STATES_ANSWER.search(reference))
-        key = check["answers"][0] if kind == "exact" else check["answer"]
-        if not is_certain and (kind == "choice" or key.casefold() in reference.casefold()):
+        if not is_certain and (kind == "choice" or _first_key(check).casefold() in reference.casefold()):
             return
     read = f"read {grade.extracted!r:.100}" if grade.answered else "no answer is found in it"
     yield f"its reference answer fails its {kind} check ({read})", is_certain

@@ -46,18 +46,17 @@ def json_rows(path: Path, text: str, columns: Columns) -> Iterator[Row]:
             )
         if not (record := cast(dict[str, Any], value)):
             continue
-        if list(record) != keys:
+        if is_new := list(record) != keys:
             keys, names = list(record), columns.names(record)
-            if is_summary(record.values()):
-                keys = []  # A total need not have every column, but the next row must.
-                yield (
-                    _place(path, line, number, {}),
-                    dict.fromkeys(columns.required) | dict(zip(names, record.values(), strict=True)),
-                )
-                continue
-            columns.checked(_place(path, line, number, dict(zip(names, record.values(), strict=True))), keys)
         row = dict(zip(names, record.values(), strict=True))
-        yield _place(path, line, number, row), row
+        if is_new and is_summary(record.values()):
+            keys = []  # A total need not have every column, but the next row must.
+            yield _place(path, line, number, {}), dict.fromkeys(columns.required) | row
+            continue
+        place = _place(path, line, number, row)
+        if is_new:
+            columns.checked(place, keys)
+        yield place, row
 
 
 def _place(path: Path, line: int, number: int | None, row: dict[str, Any]) -> RowPlace:

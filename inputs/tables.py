@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from ..engine import InputError
 from .cells import Row, RowPlace
@@ -34,11 +33,6 @@ class UserTable:
     columns: list[str]  # of the header, or of the first JSON object
     placed: Iterator[Row]
     headings: Mapping[str, str]  # each column's, as the file spells it; empty if it has no header
-
-    @property
-    def rows(self) -> Iterator[tuple[int, dict[str, Any]]]:
-        """With a number for each row. A message should use `placed`, since many rows may share a line."""
-        return ((place.line, values) for place, values in self.placed)
 
 
 def with_point(cell: str) -> str | None:

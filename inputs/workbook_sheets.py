@@ -10,6 +10,7 @@ from typing import Any
 from xml.etree.ElementTree import iterparse
 
 from ..engine import InputError
+from ..engine.activity import counted
 from .userfiles import entry_bytes
 from .workbook_cells import UNCALCULATED, Reading, read_cell
 
@@ -26,9 +27,8 @@ class Sheet:
 
     name: str
     is_hidden: bool
-    rows: dict[int, dict[int, Reading]] = field(
-        default_factory=dict[int, dict[int, Reading]]
-    )  # no empty cells
+    # Without the empty cells.
+    rows: dict[int, dict[int, Reading]] = field(default_factory=dict[int, dict[int, Reading]])
     hidden_rows: set[int] = field(default_factory=set[int])
     hidden_columns: list[range] = field(default_factory=list[range])
     merged: list[tuple[range, range]] = field(default_factory=list[tuple[range, range]])  # rows, then columns
@@ -100,7 +100,7 @@ def _read_cells(path: Path, source: Any, sheet: Sheet, room: tuple[int, int]) ->
     """`room`, like the result, is how many more cells and characters may be read."""
     cells_left, characters_left = room
     source.reset_dimensions()  # Some programs state a wrong size, and the rows beyond it would be lost.
-    for number, cells in enumerate(source.iter_rows(), 1):
+    for number, cells in enumerate(counted(source.iter_rows(), "Reading", "rows"), 1):
         if (cells_left := cells_left - len(cells)) < 0 or number > _LAST_ROW:
             raise InputError(
                 f"{path}: spans over {MAX_WORKBOOK_CELLS:,} cells or {_LAST_ROW:,} rows. Save its table as CSV UTF-8."

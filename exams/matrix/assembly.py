@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from ...engine import InputError
+from ...engine.activity import counted
 from ...engine.errors import suggest
 from ...games.exam.shapes import Task
 from ..scorecard import Card, load_card
@@ -58,8 +59,10 @@ def matrix_tasks(
         if variant not in VARIANTS:
             raise InputError(f"the matrix has no variant {variant[:100]!r}. {suggest(variant, VARIANTS)}")
     wanted = [variant for variant in VARIANTS if variant in (variants or ())]
-    made = generate(seed, profile, count, _chosen(subjects), wanted, card or load_card())
-    return [task for task, _ in made]
+    chosen = _chosen(subjects)
+    made = generate(seed, profile, count, chosen, wanted, card or load_card())
+    total = len(chosen) * count * (1 + len(wanted))
+    return [task for task, _ in counted(made, "Making", "tasks", total)]
 
 
 def _chosen(subjects: Sequence[str] | None) -> list[str]:

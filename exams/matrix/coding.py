@@ -6,8 +6,9 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
+from ...games.exam.shapes import Check
 from .draws import REDACTED, Draws, bank, show
-from .items import Check, Item, constraints
+from .items import Item, constraints
 
 _WORDS = ["a", "to", "fig", "Fig", "owl", "yew", "lazy", "Lazy", "moss", "quiz", "zebra", "violet", "anchor"]
 _CODE_FORM = (

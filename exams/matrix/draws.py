@@ -5,10 +5,8 @@ shows an expression. A variant makes the same draws as its question, so the two 
 """
 
 import re
-import tomllib
 from collections.abc import Callable, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar
 
 from ... import rules
@@ -28,10 +26,8 @@ _ENDS = "ani eth ira osk una ik emo ith ado ule esh oni".split()  # noqa: SIM905
 _OTHER_NAMES = [start + end for start in _STARTS for end in ("ford", "wick", "ton", "by", "dale", "mere")]
 
 
-@cache
 def bank(category: str) -> dict[str, Any]:
-    path = Path(rules.__file__).parent / "matrix" / str(VERSION) / f"{category}.toml"
-    return tomllib.loads(path.read_text(encoding="utf-8"))
+    return rules.load_part("matrix", VERSION, category)
 
 
 @cache

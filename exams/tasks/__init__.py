@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from ...engine import Chance, InputError
+from ...engine.activity import counted
 from ...engine.errors import suggest
 from ...games.exam import MARKINGS
 from ...games.exam.shapes import Task
@@ -29,7 +30,8 @@ def build_tasks(options: TaskOptions, folder: Path, seed: bytes, version: int = 
     given = load(files.examples, files.by_subject, options, chance, version)[0] if options.shots else []
     examples = Examples(questions, given, options.shots, chance, path)
     tasks: list[Task] = []
-    for question in _sampled(examples.questions, options, chance, str(path)):
+    asked = _sampled(examples.questions, options, chance, str(path))
+    for question in counted(asked, "Preparing", "questions"):
         for task in _with_variants(question, options, chance):
             tasks.append(examples.added_to(task, question) if options.shots else task)
         if options.contamination:

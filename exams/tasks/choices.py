@@ -1,6 +1,5 @@
 """A row's options, and which one its key names. A key that could name two is refused, never guessed."""
 
-import logging
 import re
 from collections.abc import Sequence
 from typing import Any, cast
@@ -21,6 +20,11 @@ def wrong_answers(row: TaskCells) -> list[str]:
     return sorted(filter(_WRONG.fullmatch, row.values))
 
 
+def is_mmlu_pro(row: TaskCells, format: str | None) -> bool:
+    """By the format that was named, or by a column that only its files have."""
+    return format == "mmlu-pro" or "cot_content" in row.values
+
+
 def read_options(row: TaskCells, format: str | None) -> list[str]:
     """Empty for an open question. With GPQA's columns, the right answer comes first."""
     if wrong := wrong_answers(row):
@@ -30,7 +34,7 @@ def read_options(row: TaskCells, format: str | None) -> list[str]:
         options = [row.text(name) for name in names]
     elif row.get("options") is not None:
         options = _from_cell(row)
-        while (format == "mmlu-pro" or "cot_content" in row.values) and options[-1:] == ["N/A"]:
+        while is_mmlu_pro(row, format) and options[-1:] == ["N/A"]:
             options.pop()  # some releases pad every question to ten
     else:
         options = _from_columns(row, format)
@@ -118,11 +122,9 @@ def resolve_keys(rows: Sequence[tuple[TaskCells, list[str]]], format: str | None
         places = [_named(row, key, options, has_letters, has_text) for (row, options), key in pairs]
     for ((row, _), key), place in zip(pairs, places, strict=True):
         index = row.text("answer_index")
-        is_pro = format == "mmlu-pro" or "cot_content" in row.values
-        if is_pro and index not in ("", str(place), f"{place}.0"):
+        if is_mmlu_pro(row, format) and index not in ("", str(place), f"{place}.0"):
             # The published test set has such a row, and must load as it is.
-            words = f"the key {key[:40]!r} and answer_index {index[:40]!r} disagree. The key counts."
-            logging.getLogger("darkforest").warning("%s", row.error(words))
+            row.place.warn(f"the key {key[:40]!r} and answer_index {index[:40]!r} disagree. The key counts.")
     return places
 
 
@@ -178,7 +180,7 @@ def _named(row: TaskCells, key: str, options: list[str], has_letters: bool, has_
 def _numbered(rows: Sequence[tuple[TaskCells, list[str]]], keys: list[str], format: str | None) -> list[int]:
     pairs = [(key, options) for key, (_, options) in zip(keys, rows, strict=True)]
     readings = {"count from 0": [_by_number(key, options, 0) for key, options in pairs]}
-    if format not in ("mmlu", "mmlu-pro") and "cot_content" not in rows[0][0].values:
+    if format != "mmlu" and not is_mmlu_pro(rows[0][0], format):
         readings["count from 1"] = [_by_number(key, options, 1) for key, options in pairs]
         readings["be the options' text"] = [_by_text(key, options) for key, options in pairs]
     fitting = {name: cast(list[int], places) for name, places in readings.items() if None not in places}

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...engine import Chance, InputError
+from ...engine.activity import counted
 from ...games.exam import LETTERS
 from ...games.exam.shapes import Task, checked_task
 from ...inputs.cells import RowPlace
@@ -15,7 +16,7 @@ from ...inputs.tables import column_key
 from ...inputs.task_cells import TaskCells
 from ...records.task_options import TaskOptions
 from .altered_keys import warn_of_altered_key
-from .choices import read_options, resolve_keys, wrong_answers
+from .choices import is_mmlu_pro, read_options, resolve_keys, wrong_answers
 from .columns import INFERRED, check_kinds, check_points, read_checks
 from .messages import without_messages
 from .ordering import shuffled
@@ -160,18 +161,18 @@ class _Reader:
         places = resolve_keys([(row, task["options"]) for row, task in keyed], self.format)
         for (_, task), place in zip(keyed, places, strict=True):
             _set_key(task, place)
-        tasks = [(row, _checked(row, task)) for row, task, _ in drafts]
+        tasks = [(row, _checked(row, task)) for row, task, _ in counted(drafts, "Checking", "questions")]
         right_first = self.sheet.layout and self.sheet.layout.right_first
         return [(row, shuffled(t, chance) if right_first or wrong_answers(row) else t) for row, t in tasks]
 
     def _drafts(self, first_number: int) -> list[tuple[TaskCells, _Draft, bool]]:
         """Nobody can mend a published file, so a few odd rows are left out of it. In any other, one is an error."""
         rows = self.sheet.rows
-        is_published = self.sheet.layout or self.format == "mmlu-pro" or "cot_content" in rows[0].values
+        is_published = self.sheet.layout or is_mmlu_pro(rows[0], self.format)
         spare = min(len(rows) - 1, max(1, int(len(rows) * MAX_LEFT_OUT))) if is_published else 0
         drafts: list[tuple[TaskCells, _Draft, bool]] = []
         odd: list[tuple[int, TaskCells, InputError]] = []
-        for index, row in enumerate(rows):
+        for index, row in enumerate(counted(rows, "Reading", "questions")):
             try:
                 drafts.append(self._draft(row, first_number + index))
             except InputError as error:
@@ -189,7 +190,7 @@ class _Reader:
         """The row in plain columns, its task, and whether that still lacks the key to its options."""
         if layout := self.sheet.layout:
             common = {name: row.get(name) for name in ("id", "subject", "system", "context")}
-            chosen = {name: row.get(name) for name in self.sheet.chosen}
+            chosen = {"reference": row.get("reference")} if self.sheet.has_own_reference else {}
             row = replace(row, values=common | layout.plain(row) | chosen)
         row, shots = without_messages(row)
         given = _label(row, "id")

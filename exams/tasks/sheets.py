@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...engine import InputError
+from ...engine.activity import counted
 from ...engine.errors import suggest
 from ...inputs.nested import at_path
 from ...inputs.tables import HeadingError, UserTable, column_key, read_table
@@ -29,7 +30,7 @@ class Sheet:
     headings: Mapping[str, str]  # as the file or the user spells them, by the rows' own keys
     layout: Layout | None
     format: str | None
-    chosen: Sequence[str] = ()  # the roles that the user chose and that a layout would otherwise fill
+    has_own_reference: bool  # whether the user chose its column, which a layout would otherwise fill
 
 
 def too_many(file: Path) -> InputError:
@@ -41,7 +42,7 @@ def read_sheet(file: Path, options: TaskOptions) -> Sheet:
     chosen: dict[str, str] = dict((options.columns or {}).items())
     table = _table(file, format, chosen.get("question"))
     rows: list[TaskCells] = []
-    for place, values in table.placed:
+    for place, values in counted(table.placed, "Reading", "rows"):
         rows.append(TaskCells(place, values))
         if len(rows) > MAX_QUESTIONS:
             raise too_many(file)
@@ -55,14 +56,7 @@ def read_sheet(file: Path, options: TaskOptions) -> Sheet:
         layout = recognised(Sample(rows[:_SAMPLE], asks))
     if format is None and not table.headings:
         format = "mmlu"
-    return Sheet(
-        file,
-        rows,
-        {**table.headings, **chosen},
-        layout,
-        format,
-        [role for role in chosen if role == "reference"],
-    )
+    return Sheet(file, rows, {**table.headings, **chosen}, layout, format, "reference" in chosen)
 
 
 def _is_mmlu_row(cells: Sequence[str]) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...engine.wording import count
 from ...games.exam.shapes import Task
 from ...inputs.task_cells import ROLES, headings_for
-from .choices import option_columns, wrong_answers
+from .choices import is_mmlu_pro, option_columns, wrong_answers
 from .sheets import Sheet
 
 # Its information is for whoever starts a run, and the command `run` turns it on.
@@ -72,7 +72,7 @@ def _title(sheet: Sheet) -> str:
     if sheet.layout:
         return sheet.layout.title
     first = sheet.rows[0]
-    found = "mmlu-pro" if "cot_content" in first.values else "gpqa" if wrong_answers(first) else ""
+    found = "mmlu-pro" if is_mmlu_pro(first, sheet.format) else "gpqa" if wrong_answers(first) else ""
     return _TITLES.get(sheet.format or found, "plain")
 
 

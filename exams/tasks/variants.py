@@ -2,10 +2,8 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Callable, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any, TypedDict
 
 from ... import rules
@@ -28,8 +26,7 @@ _PLAIN_WORD = re.compile(r"(?<!\S)[a-z]{5,}(?=[,.;:?!]?(?:\s|\Z))")
 
 @cache
 def word_lists() -> dict[str, Any]:
-    file = Path(rules.__file__).parent / "variants" / f"{VERSION}.toml"
-    return tomllib.loads(file.read_text(encoding="utf-8"))
+    return rules.tables(f"variants/{VERSION}.toml")
 
 
 def _masked(text: str) -> str:

@@ -1,9 +1,7 @@
 """The novelty judge's numbers and function words, from `rules/novelty/`."""
 
-import tomllib
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 from ... import rules
 
@@ -44,8 +42,7 @@ class Parameters:
 
 @cache
 def parameters() -> Parameters:
-    file = Path(rules.__file__).parent / "novelty" / f"{VERSION}.toml"
-    data = tomllib.loads(file.read_text(encoding="utf-8"))
+    data = rules.tables(f"novelty/{VERSION}.toml")
     data["function_words"] = frozenset(data["function_words"].split())
     data["checks"] = Checks(**data["checks"])
     return Parameters(**data)

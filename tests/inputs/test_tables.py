@@ -12,7 +12,8 @@ MMLU = ["question", "a", "b", "c", "d", "answer"]
 def read(folder, content, **options):
     path = folder / "table"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return list(read_table(path, ["question", "answer"], {"answer": ["gold label"]}, **options).rows)
+    table = read_table(path, ["question", "answer"], {"answer": ["gold label"]}, **options)
+    return [(place.line, values) for place, values in table.placed]
 
 
 def test_rows_keep_their_line_and_their_text(tmp_path):
@@ -43,7 +44,7 @@ def test_mmlu_is_read_cell_for_cell():
     assert paths
     for path in paths:
         with path.open(encoding="utf-8") as stream:
-            rows = read_table(path, ["question", "answer"], headerless=MMLU).rows
+            rows = read_table(path, ["question", "answer"], headerless=MMLU).placed
             assert [list(row.values()) for _, row in rows] == list(csv.reader(stream))
 
 
