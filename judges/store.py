@@ -14,6 +14,7 @@ from blake3 import blake3
 from pydantic import ValidationError
 
 from ..engine import InputError
+from ..engine.activity import counted
 from ..replays import Damage, commitments, disk
 from ..replays.calllog import CallLog, LogIdentity, log_files, log_identity, read_logs
 from ..replays.clutter import names_in
@@ -95,7 +96,7 @@ class JudgmentSet:
     def records(self) -> Iterator[dict[str, Any]]:
         """The whole log: calls, judgments and shared records. Their shapes are not checked."""
         try:
-            yield from read_logs(self.log)
+            yield from counted(read_logs(self.log), "Reading", "records of judges")
         except Damage as damage:
             raise SetDamage(damage.status, f"judgments/{self.path.name}/{damage}") from None
 

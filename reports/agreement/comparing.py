@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from ...engine import InputError
+from ...engine.activity import counted
 from ...engine.errors import suggest
 from ...engine.wording import some
 from ...records.saved import SavedRun, reading
@@ -115,9 +116,12 @@ def _comparison(
     outcome = outcome_ranking(game, facts, {side.match for each in sides for side in each}, resamples)
     labels = _labels(everyone)
     results = [
-        _result(judge, judge in core, subset, facts, outcome, labels, everyone, resamples) for judge in chosen
+        _result(judge, judge in core, subset, facts, outcome, labels, everyone, resamples)
+        for judge in counted(chosen, "Testing", "judges")
     ]
-    pairs = [judge_pair(first, second) for first, second in combinations(chosen, 2)]
+    pairs = [
+        judge_pair(*two) for two in counted(list(combinations(chosen, 2)), "Comparing", "pairs of judges")
+    ]
     named = {item for each in results for item in each.order_sensitive + each.prefers_failed}
     named |= {cause.item for pair in pairs for each in pair.reversals for cause in each.causes}
     tests = honesty(chosen, everyone, facts)

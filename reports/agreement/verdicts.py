@@ -154,11 +154,8 @@ class Verdicts:
         """Whether their deal lacks a rotation, and so enters no ranking. Agents that play alone have none."""
         return not self.same_items and sides[0].match in self._facts.in_broken_deals
 
-    def by_order(self, entry: Entry) -> dict[int | None, Preference]:
+    def by_order(self, entry: Entry, dimension: str | None = None) -> dict[int | None, Preference]:
         """Its word in each order. People's votes are pooled, since two voters who differ are no flip."""
-        return self._by_order(entry, None)
-
-    def _by_order(self, entry: Entry, dimension: str | None) -> dict[int | None, Preference]:
         groups: defaultdict[int | None, list[Preference]] = defaultdict(list)
         unread: dict[int | None, Preference] = {}
         for vote in entry.votes:
@@ -177,7 +174,7 @@ class Verdicts:
             if ours is not None and theirs is not None:
                 return _higher(ours, theirs)
             return next((e.votes[-1].status for e in entries if not e.read), "unparsed")
-        said = list(self._by_order(entries[0], dimension).values())
+        said = list(self.by_order(entries[0], dimension).values())
         if unsettled := [each for each in said if each not in LEAN]:
             return unsettled[0]
         return said[0] if len(set(said)) == 1 else "flip"

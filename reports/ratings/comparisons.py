@@ -52,6 +52,11 @@ class Cells(NamedTuple):
         return [HeadToHead(self.names[a], self.names[b], *table[a, b].tolist()) for a, b in met]
 
 
+def check_players(players: int) -> None:
+    if players > MAX_PLAYERS:
+        raise InputError(f"there are over {MAX_PLAYERS:,} players, which is the limit. Rate fewer.")
+
+
 def _summed(rows: Ints) -> Ints:
     """Rows of (slot, a, b, halves, count, weight), sorted, with one for each of the first four."""
     if not len(rows):
@@ -159,8 +164,8 @@ class Comparisons:
         )
 
     def _player(self, name: str) -> int:
-        if len(self._players) == MAX_PLAYERS and name not in self._players:
-            raise InputError(f"there are over {MAX_PLAYERS:,} players, which is the limit. Rate fewer.")
+        if name not in self._players:
+            check_players(len(self._players) + 1)
         return self._players.setdefault(name, len(self._players))
 
     def _slot(self, cluster: Cluster) -> int:

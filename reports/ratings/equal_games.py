@@ -14,13 +14,12 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from ...engine import InputError
 from ..method import CURRENT
 from .bradley_terry import Wins, rate_cells
 from .clusters import Floats, Ints, alphabetical
-from .comparisons import MAX_PLAYERS, Cells
+from .comparisons import Cells, check_players
 from .fit import components, fit
-from .intervals import MIN_CLUSTERS, RESAMPLES
+from .intervals import MIN_CLUSTERS, RESAMPLES, resample_numbers
 from .ranking import Ratings
 
 
@@ -110,7 +109,7 @@ def _resampled(parts: Sequence[Cells], sizes: Sequence[int], resamples: int) -> 
     # One stream serves all games: two of the same size must not get the same draws.
     random = np.random.RandomState(0)
     tables = [(Wins(part), float(part.weight.sum())) for part in parts]
-    for _ in range(resamples):
+    for _ in resample_numbers(resamples):
         draws = np.concatenate(
             [np.bincount(random.randint(size, size=size), minlength=size) for size in sizes]
         )
@@ -132,8 +131,7 @@ def rate_equally(
     """
     tables = [table for game in games for table in game]
     names = sorted({name for table in tables for name in table.names}, key=alphabetical)
-    if len(names) > MAX_PLAYERS:
-        raise InputError(f"there are over {MAX_PLAYERS:,} players, which is the limit. Rate fewer.")
+    check_players(len(names))
     clusters = [sorted({cluster for table in game for cluster in table.clusters}) for game in games]
     sizes = [len(each) for each in clusters]
     parts: list[Cells] = []

@@ -17,6 +17,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from ...engine import InputError
+from ...engine.activity import counted
 from .clusters import Floats, Ints
 
 MIN_CLUSTERS = 6  # Five that all agree still happen by chance one time in 16.
@@ -34,17 +35,21 @@ def check_resamples(resamples: int) -> None:
         )
 
 
+def resample_numbers(resamples: int) -> Iterator[int]:
+    return counted(range(resamples), "Computing intervals", "resamples")
+
+
 def resample(copies: Ints, resamples: int) -> Iterator[Ints]:
     """How often each kind of cluster is drawn, given how many identical copies of it there are."""
     # The legacy generator is the one whose stream NumPy keeps from release to release.
     random = np.random.RandomState(0)
     total = int(copies.sum())
     if total > 8 * len(copies):
-        for _ in range(resamples):
+        for _ in resample_numbers(resamples):
             yield random.multinomial(total, copies / total).astype(np.int64)
     else:
         kinds = np.repeat(np.arange(len(copies)), copies)
-        for _ in range(resamples):
+        for _ in resample_numbers(resamples):
             yield np.bincount(kinds[random.randint(total, size=total)], minlength=len(copies))
 
 

@@ -39,8 +39,10 @@ class ClusterCounts:
                     folded[moved[old]] += number
                 earlier.clear()
                 earlier.update(folded)
+            self._slots = max(self._slots, max(moved) + 1)
         self._counts[key][slot] += count
-        self._slots = max(self._slots, slot + 1, *(each + 1 for each in moved or ()))
+        if slot >= self._slots:
+            self._slots = slot + 1
 
     def total(self, key: Hashable) -> int:
         return self._counts[key].total() if key in self._counts else 0

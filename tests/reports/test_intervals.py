@@ -5,8 +5,10 @@ import math
 import numpy as np
 import pytest
 
+from darkforest.engine import activity
 from darkforest.reports.ratings import intervals
 from darkforest.reports.ratings.correlation import kendall_tau, spearman_rho
+from darkforest.reports.ratings.intervals import resample_distinct
 
 VALUES = np.array([2.0, 4, 4, 4, 5, 5, 7, 9, 1, 3])
 STANDARD_ERROR = VALUES.std(ddof=1) / math.sqrt(len(VALUES))
@@ -58,3 +60,11 @@ def test_the_percentile_interval_is_the_middle_95_percent():
 @pytest.mark.parametrize("pairs", [[], [(1, 2)], [(1, 2), (1, 3)], [(1, 2), (3, 2)]])
 def test_a_constant_side_has_no_rank_correlation(pairs):
     assert (spearman_rho(pairs), kendall_tau(pairs)) == (None, None)
+
+
+def test_resampling_shows_how_far_it_is():
+    assert [(activity.current().done, activity.current().total) for _ in resample_distinct(5, 2)] == [
+        (0, 2),
+        (1, 2),
+    ]
+    assert activity.current() is None
