@@ -14,7 +14,7 @@ from darkforest.reports.reporting import of_run, results_of
 from darkforest.reports.section_types import Detail, Form
 from darkforest.tournaments import run
 from darkforest.tournaments.imports import import_run
-from support.pages import RATIONALE, SPEECH, Page, Without, faulty_run
+from support.pages import RATIONALE, SPEECH, Page, Without, faulty_run, page_of
 from support.releases import exported
 from support.runs import cli, model_spec
 from support.server import Server, error
@@ -27,11 +27,6 @@ slow = pytest.mark.slow
 @pytest.fixture(scope="module")
 def faulty(tmp_path_factory):
     return faulty_run(tmp_path_factory.mktemp("faulty") / "run", "rash")
-
-
-def page_of(runs, folder):
-    write_html(runs, folder / "page.html")
-    return Page(folder / "page.html")
 
 
 def lists_of(document):

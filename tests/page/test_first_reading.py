@@ -14,7 +14,7 @@ from darkforest.reports.reporting import results_of
 from darkforest.reports.validity.setup_faults import Replies, as_shown
 from darkforest.tournaments import run
 from darkforest.tournaments.imports import import_run
-from support.pages import Page, chromium, opened
+from support.pages import chromium, opened, page_of
 from support.releases import exported
 from support.runs import bot_spec, model
 from support.server import Server, completion
@@ -39,11 +39,6 @@ def capped(tmp_path_factory):
         settings = {"max_tokens": 300, "price": {"input": 1.0, "output": 2.0}}
         agents = [model(server.url, name, **settings) for name in ("ada", LONG)]
         return run(bot_spec(*agents, "hermit", deals=2, rounds=1), tmp_path_factory.mktemp("cap") / "run").out
-
-
-def page_of(runs, folder):
-    write_html(runs, folder / "page.html")
-    return Page(folder / "page.html")
 
 
 def cut(who, replies, cap):

@@ -13,15 +13,10 @@ from darkforest.reports.page.svg import svg_of
 from darkforest.reports.sources import model_name
 from darkforest.tournaments import readjudicate, rerun, run
 from support.judged import add_judge, answers, both
-from support.pages import JUDGE, NAME, RATIONALE, SPEECH, Page, marked_up_run
+from support.pages import JUDGE, NAME, RATIONALE, SPEECH, Page, marked_up_run, page_of
 from support.releases import exported
 from support.runs import bot_spec, cli, cli_process, model_spec, snapshot
 from support.server import Server, error
-
-
-def page_of(runs, folder, **options):
-    write_html(runs, folder / "page.html", **options)
-    return Page(folder / "page.html")
 
 
 @pytest.fixture(scope="module")

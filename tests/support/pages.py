@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 
 import pytest
 
+from darkforest import write_html
 from darkforest.reports.release import Release
 from darkforest.tournaments import run
 from support.judged import add_judge, both
@@ -182,3 +183,8 @@ class Page(HTMLParser):
         known = {*self.values("id"), *self.values("data-match")}
         targets = (re.sub(r"^((?:r[0-9]+)?m[0-9]+)e[0-9]+$", r"\1", href[1:]) for href in self.values("href"))
         return sorted(set(targets) - known)
+
+
+def page_of(runs, folder, **options):
+    write_html(runs, folder / "page.html", **options)
+    return Page(folder / "page.html")
