@@ -15,6 +15,7 @@ from typing import NamedTuple, cast
 from ...engine.events import are_rivals
 from ...judges.items import item_id, subject_id
 from ...judges.judgment import Judgment
+from ...judges.replacing import Replacements
 from ...judges.store import JudgmentSet
 from ..novelty_answers import ScoredAnswer, answers_in
 from .facts import Facts
@@ -121,7 +122,7 @@ class Verdicts:
         # Pairs with an answer that novelty flagged. The verdict does not say which, so it enters no ranking.
         self.flagged_pairs: set[str] = set()
         credit = NoveltyCredit(self.info, facts.sets) if facts.method.novelty_credit else None
-        voted: dict[tuple[str, str], int] = {}
+        replacements = Replacements()
         for number, judgment in enumerate(source.judgments()):
             cluster, vote, item = facts.bound(judgment, self.name), vote_of(judgment, number), judgment.item
             if cluster is None:
@@ -135,20 +136,14 @@ class Verdicts:
                 self.entries[item] = Entry(
                     sides, judgment.deal, judgment.turn, cluster, _own(judgment) or _NOBODY, []
                 )
-            entry, earlier = self.entries[item], None
+            entry = self.entries[item]
             if credit and credit.affects(judgment):
                 if len(entry.sides) == 1:
                     entry.credit = credit.score(judgment)
                 elif judgment.status == "ok":
                     self.flagged_pairs.add(item)
-            if judgment.voter is not None:
-                earlier, voted[item, judgment.voter] = voted.get((item, judgment.voter)), number
-            # A further try stands in for one that gave no verdict, and a voter's last word for the earlier.
-            entry.votes = [
-                old
-                for old in entry.votes
-                if old.number != earlier and (old.status == "ok" or old.first != vote.first)
-            ] + [vote]
+            replaced = replacements.add(judgment, number)
+            entry.votes = [old for old in entry.votes if old.number not in replaced] + [vote]
 
     def in_broken_deal(self, sides: Sequence[Side]) -> bool:
         """Whether their deal lacks a rotation, and so enters no ranking. Agents that play alone have none."""
