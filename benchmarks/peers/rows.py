@@ -8,6 +8,7 @@ from calls import calls
 from figures import Figure
 from measure import Bench
 from memory import memory
+from publishing import publishing
 
 HELP_RUNS = 5
 
@@ -25,6 +26,7 @@ ROWS = {
     "workers": workers,
     "calls": calls,
     "help": start_up,
+    "publishing": publishing,
     "memory": memory,
     "size": size,
 }
