@@ -3,14 +3,14 @@
 Contestants are A and B, in the order shown. Their text is always quoted, with names masked. Nothing is cut.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, cast
 
 from ..engine import Event, Game
 from ..games import find_game, quote
 from ..games.kinds import kind_of_game
-from ..games.masking import Mask
 from ..games.masking_v2 import MASKING_VERSION, MASKS
 from ..games.words import event_words
 from .items import Item, Subject
@@ -22,6 +22,9 @@ LABELS = ("A", "B")
 _RESULTS = frozenset({"scores", "payoffs", "winner"})
 # Where the referee checks claims, its verdicts are results too, so that finding a false claim is a test of a judge.
 _RESULTS_AND_VERDICTS = _RESULTS | {"verdict"}
+
+_Worded = dict[tuple[str, bytes], str]  # by game and frame
+_MAX_WORDED, _MAX_FRAME_BYTES = 2**13, 2**10  # so that they take at most about 20 MB
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +51,7 @@ def dossier(
     header = shown[0].replay.header
     names = {*names_to_mask, *(name for subject in shown for name in subject.names)}
     questions = [str(turn) for turn in (header.task or {}).get("turns", ())]
-    page = _Page(find_game(header.game), MASKS[masking_version](names, "\n".join(questions)))
+    page = _Page(find_game(header.game), *_masking(masking_version, frozenset(names), "\n".join(questions)))
     if kind_of_game(header.game).pooled:
         context, sides = _pooled(page, shown, item.turn or 1)
     elif questions:
@@ -64,12 +67,19 @@ def dossier(
     return Dossier("\n".join(context), labelled, frozenset(page.ids))
 
 
+@lru_cache(maxsize=4)
+def _masking(version: int, names: frozenset[str], topic: str) -> tuple[Callable[[str], str], _Worded]:
+    """A mask, and the events that were worded under it. Every seat, order and probe of a match shows them again."""
+    return lru_cache(maxsize=256)(MASKS[version](names, topic)), {}
+
+
 class _Page:
     """Writes events as lines, and remembers which it has written."""
 
-    def __init__(self, game: Game, mask: Mask) -> None:
+    def __init__(self, game: Game, mask: Callable[[str], str], worded: _Worded) -> None:
         self.game = game
         self.mask = mask
+        self._worded = worded
         self.ids: set[str] = set()
 
     def line(self, subject: Subject, index: int, words: str) -> str:
@@ -77,7 +87,18 @@ class _Page:
         return f"[{event_id}] {words}"
 
     def lines(self, subject: Subject, events: Iterable[tuple[int, Event]]) -> list[str]:
-        return [self.line(subject, index, words) for index, event in events if (words := self._words(event))]
+        if len(self._worded) > _MAX_WORDED:
+            self._worded.clear()
+        game, frames = subject.replay.header.game, subject.replay.frames
+        lines: list[str] = []
+        for index, event in events:
+            if (words := self._worded.get(key := (game, frames[index]))) is None:
+                words = self._words(event)
+                if len(frames[index]) <= _MAX_FRAME_BYTES:
+                    self._worded[key] = words
+            if words:
+                lines.append(self.line(subject, index, words))
+        return lines
 
     def masked(self, value: Any) -> Any:
         if isinstance(value, dict):
