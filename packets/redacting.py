@@ -12,12 +12,13 @@ from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
+from ..engine.activity import counted
 from ..judges.store import JudgmentSet
 from ..records.plan import read_secrets
 from ..records.saved import SavedRun
 from ..records.signing import read_signature
 from ..replays import Replay, commitments, disk, encode_match, read_matches
-from ..replays.calllog import log_files
+from ..replays.calllog import encode_line, log_files, log_identity, stored_records
 from ..replays.folder import ReplayFile, RunFolder, named, replay_name
 from .kinds import kind_of
 from .policy import DERIVED, HELD_OUT, REVIEWED, Policy, held_out
@@ -120,15 +121,11 @@ class Redaction:
     def _logs(self, folder: Path) -> None:
         for file in log_files(folder):
             name = file.relative_to(self._source.path).as_posix()
-            with file.open("rb") as lines, self._create(name) as out:
-                for number, line in enumerate(lines, 1):
-                    if line.endswith(b"\n"):
-                        record = self._record(name, f"{name}, line {number}", disk.parse_record(line))
-                        out.write(json.dumps(record, separators=(",", ":")).encode() + b"\n")
-                    else:
-                        out.write(
-                            b" " * len(line)
-                        )  # a torn line is half a record, and only its size is hashed
+            with self._create(name) as out:
+                for number, stored in counted(stored_records(file), "Reviewing", f"records of {name}"):
+                    out.write(encode_line(self._record(name, f"{name}, line {number}", stored)))
+                # A torn line is half a record, and only its size is hashed.
+                out.write(b" " * log_identity(file)["torn_bytes"])
 
     def _record(self, file: str, place: str, record: dict[str, Any]) -> Any:
         derived = any(map(self._policy.why_match, _matches_behind(record))) if "type" in record else False
@@ -136,11 +133,11 @@ class Redaction:
 
         def rewritten(value: Any, path: _Path) -> Any:
             if isinstance(value, list):
-                return [rewritten(item, (*path, i)) for i, item in enumerate(cast(list[Any], value))]
+                return [rewritten(item, (*path, i)) for i, item in enumerate(cast("list[Any]", value))]
             if not isinstance(value, dict):
                 public.append(value)
                 return value
-            table = cast(dict[str, Any], value)
+            table = cast("dict[str, Any]", value)
             if table.keys() == {"$salt", "$value"}:
                 kind = kind_of(file, path, table["$value"], record)
                 if (

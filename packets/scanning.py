@@ -11,7 +11,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from itertools import pairwise, starmap
 from pathlib import Path
@@ -24,6 +24,7 @@ from ..engine import InputError
 from ..providers.adapters import PROVIDERS
 from ..providers.keys import is_placeholder
 from ..records.signing import PASSPHRASE_VARIABLE
+from .screening import FOLDERS, groups_possible
 
 Kind = Literal["credential", "email", "phone", "path", "pattern"]
 
@@ -67,12 +68,16 @@ _PHONE = (
 )
 _PATH_REST = r"[^\s\"'`<>|,;)\]]"
 _PATH = (
-    r"(?:(?<![\w./~-])|(?<=file://))(?:/(?:home|Users|root|tmp|var|mnt|media|Volumes|private|opt|srv|etc|usr"
-    rf"|data|scratch|work|workspace|content|nfs|gpfs|lustre)|~)/[\w.]{_PATH_REST}*"
+    rf"(?:(?<![\w./~-])|(?<=file://))(?:/(?:{FOLDERS})|~)/[\w.]{_PATH_REST}*"
     # In JSON, "Plan C:\nwait\nthen" is no Windows path.
     r"|(?<![\w\\])(?:[C-Zc-z]:(?!\\n[^\\]{0,60}\\n)(?:\\{1,2}|/)[\w $.-]{2,60}[\\/]"
     rf"|\\\\[\w.-]{{3,60}}\\[\w$]{{2,60}}\\){_PATH_REST}*"
 )
+# What a text must also hold for a group to apply. Without it, "xoxb-" in capitals or a sum could be a finding.
+_NEEDS = {
+    "tokens": re.compile(r"[\w+/=-]{16}|xox|hooks\.slack"),
+    "phones": re.compile(r"[0-9]{2}[ .-]?[0-9]{2}"),
+}
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|([/\"])|[nrt])")
 _LONG_WORD = re.compile(r"[\w+/-]{16,}")
 _ENTITY = re.compile(r"&#?\w{1,8};")
@@ -101,8 +106,8 @@ class _Hit(NamedTuple):
 
 
 @cache
-def _gated_rules() -> list[tuple[re.Pattern[str], list[_Rule]]]:
-    """Rules behind a cheap test that most text fails."""
+def _groups() -> dict[str, list[_Rule]]:
+    """The built-in rules, under the names that `groups_possible` gives them."""
 
     def plugin(module: str, name: str) -> list[_Rule]:
         detector = getattr(import_module(f"detect_secrets.plugins.{module}"), name)
@@ -114,19 +119,18 @@ def _gated_rules() -> list[tuple[re.Pattern[str], list[_Rule]]]:
     tokens = [each for module, name in _PLUGINS.items() for each in plugin(module, name)]
     tokens += [rule("credential", what, pattern) for what, pattern in _TOKENS.items()]
     email = r"(?<![\w.%+-])[\w.%+-]++@(?:[\w-]{1,63}+\.){1,8}[^\W\d_]{2,24}(?![\w-])"
-    groups = {
-        r"[\w+/=-]{16}|xox|hooks\.slack": tokens,
-        "PRIVATE KEY|PuTTY": plugin("private_key", "PrivateKeyDetector"),
-        "@": [*plugin("basic_auth", "BasicAuthDetector"), rule("email", "e-mail address", email)],
-        "(?i)key|token|secret|passw|bearer": [
+    return {
+        "tokens": tokens,
+        "private keys": plugin("private_key", "PrivateKeyDetector"),
+        "addresses": [*plugin("basic_auth", "BasicAuthDetector"), rule("email", "e-mail address", email)],
+        "named": [
             rule("credential", "named key or password", _NAMED),
             rule("credential", "bearer token", rf"(?i)bearer (?P<it>{_VALUE}{{16,}})"),
             rule("credential", "key in a URL", rf"(?i)[?&](?:key|token|secret)=(?P<it>{_VALUE}{{8,}})"),
         ],
-        r"[0-9]{2}[ .-]?[0-9]{2}": [rule("phone", "phone number", _PHONE)],
-        r"[/\\]": [rule("path", "local path", _PATH)],
+        "phones": [rule("phone", "phone number", _PHONE)],
+        "paths": [rule("path", "local path", _PATH)],
     }
-    return [(re.compile(gate), rules) for gate, rules in groups.items()]
 
 
 def keys_in_environment(variables: Iterable[str | None] = ()) -> dict[str, str]:
@@ -158,7 +162,7 @@ class Scanner:
             if not is_placeholder(value)
         ]
         self._own += [
-            _Rule("path", "local path", re.compile(rf"(?<![\w.]){re.escape(name)}(?!\w){_PATH_REST}*"))
+            _Rule("path", "local path", _below(name))
             for name in map(str, folders)
             if Path(name).is_absolute() and len(name) > 4
         ]
@@ -195,16 +199,17 @@ class Scanner:
                 if item not in self._clean:
                     found.update((each.id, each) for each in self.scan(item, place))
             elif isinstance(item, dict):
-                table = cast(dict[Any, Any], item)
+                table = cast("dict[Any, Any]", item)
                 waiting += table
                 waiting += starmap(_with_name, table.items())
             elif isinstance(item, list | tuple):
-                waiting += starmap(_with_name, pairwise([None, *cast(list[Any], item)]))
+                waiting += starmap(_with_name, pairwise([None, *cast("list[Any]", item)]))
         return list(found.values())
 
     def _hits(self, text: str) -> list[_Hit]:
         """In order. Those that overlap become one, of the gravest kind, so accepting a path frees no key."""
-        rules = self._own + [rule for gate, group in _gated_rules() if gate.search(text) for rule in group]
+        groups = (name for name in groups_possible(text) if name not in _NEEDS or _NEEDS[name].search(text))
+        rules = self._own + [rule for name in groups for rule in _groups()[name]]
         merged: list[_Hit] = []
         for hit in sorted(_matches(text, rules), key=lambda hit: hit.start):
             if merged and hit.start < merged[-1].end:
@@ -215,9 +220,20 @@ class Scanner:
         return merged
 
 
+def _below(folder: str) -> re.Pattern[str]:
+    """The folder's name comes first, since `re` searches fastest for a pattern that begins with fixed letters."""
+    name = re.escape(folder)
+    return re.compile(rf"{name}(?<![\w.]{name})(?!\w){_PATH_REST}*")
+
+
+@lru_cache(maxsize=1024)
+def _is_naming(name: str) -> bool:
+    return _NAMING.search(name) is not None
+
+
 def _with_name(name: object, value: object) -> object:
     """A setting's key, or the flag before an argument, is all that shows some values to be secret."""
-    named = isinstance(value, str) and isinstance(name, str) and len(name) < 100 and _NAMING.search(name)
+    named = isinstance(value, str) and isinstance(name, str) and len(name) < 100 and _is_naming(name)
     return {value: None, f"password: {value}": None} if named else value
 
 

@@ -14,6 +14,8 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, TypedDict
 
+from blake3 import blake3
+
 from ..engine import InputError
 from . import commitments, disk
 from .clutter import names_in
@@ -26,6 +28,14 @@ _STRIDE = 200  # lines between two such calls
 
 _LOG_NAME = re.compile(r"[0-9]{6}\.jsonl")
 _encode = json.JSONEncoder(separators=(",", ":")).encode
+_decode = json.JSONDecoder().decode  # only for bytes that `disk.parse_record` has accepted
+
+# Checking a line costs several times what parsing it does, and a report passes over a log many times. So this
+# process keeps the hash of each block of lines that it has found sound, with the block's last check. A name, size
+# or date is never trusted: bytes that differ have another hash, and are checked.
+_sound: dict[bytes, str] = {}
+_BLOCK_BYTES = 2**18
+_MAX_BLOCKS = 2**16  # 16 GiB of logs, in 15 MB
 
 
 class LogIdentity(TypedDict):
@@ -52,7 +62,7 @@ class CallLog:
             raise self._broken
         line = dict(record) | {key: commitments.seal(v) for key, v in private.items() if v is not None}
         line["check"] = check = commitments.digest([self._check, line])
-        data = (_encode(line) + "\n").encode()
+        data = encode_line(line)
         if len(data) > MAX_LINE_BYTES:
             # Written, it would make the whole log unreadable, with every call that was paid for.
             raise InputError(
@@ -118,6 +128,10 @@ class CallLog:
             self._broken = error
 
 
+def encode_line(record: Mapping[str, object]) -> bytes:
+    return (_encode(record) + "\n").encode()
+
+
 def _sync_and_close(descriptor: int) -> None:
     try:
         os.fsync(descriptor)
@@ -144,42 +158,95 @@ def read_log(path: Path) -> Iterator[dict[str, Any]]:
 
 def placed_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     """What `read_log` gives, each after the byte at which its line starts."""
-    check = ""
-    number = offset = 0
-    name = f"{path.parent.name}/{path.name}"
-    with path.open("rb") as stream:
-        while data := stream.readline(MAX_LINE_BYTES):
-            number += 1
-            if number % _STRIDE == 0 and (tell := ON_PROGRESS.get()):
-                tell(f"{number:,} log records read")
-            if not data.endswith(b"\n") and len(data) < MAX_LINE_BYTES:
-                return
-            place = f"{name}, line {number}"
-            try:
-                line = disk.parse_record(data)
-            except ValueError as error:
-                raise Damage("corrupt", f"{place} is not valid: {error}") from None
-            stated = line.pop("check", None)
-            check = commitments.digest([check, line])
-            if stated != check:
-                raise Damage("corrupt", f"{place} was changed, or a line before it was removed")
-            yield offset, commitments.opened(line) | {"check": check, "file": name, "line": number}
-            offset += len(data)
+    reader = _Reader(path)
+    for offset, line in reader.lines():
+        record = commitments.opened(line)
+        record["file"], record["line"] = reader.name, reader.number
+        yield offset, record
+
+
+def stored_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """A file's records as they are stored, each after its line's number. Raises Damage as `read_log` does."""
+    reader = _Reader(path)
+    return ((reader.number, line) for _, line in reader.lines())
 
 
 def log_identity(path: Path, check: str | None = None) -> LogIdentity:
     """Its last check, and the size of a torn last line: that too may not come or go unnoticed.
 
-    Give `check` if the file has just been read.
+    Give `check` if the file's records have just been read, so that it is those that are identified.
     """
-    if check is None:
-        last = deque(read_log(path), maxlen=1)
-        check = str(last[0]["check"]) if last else ""
-    with path.open("rb") as stream:
-        return {"check": check, "torn_bytes": sum(len(line) for line in stream if not line.endswith(b"\n"))}
+    reader = _Reader(path)
+    deque(reader.lines(skip_sound=True), maxlen=0)
+    return {"check": reader.check if check is None else check, "torn_bytes": reader.torn_bytes}
 
 
 def read_logs(folder: Path) -> Iterator[dict[str, Any]]:
     """Every record of a folder's logs, oldest first."""
     for path in log_files(folder):
         yield from read_log(path)
+
+
+def forget_checks() -> None:
+    """Have every line checked afresh when it is next read."""
+    _sound.clear()
+
+
+class _Reader:
+    """One pass over a log. It reads and hashes every byte, and checks each block that it has not met before."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self.name = f"{path.parent.name}/{path.name}"
+        self.number = self.torn_bytes = 0
+        self.check = ""
+
+    def lines(self, *, skip_sound: bool = False) -> Iterator[tuple[int, dict[str, Any]]]:
+        offset = 0
+        for block in self._blocks():
+            # The check before a block is hashed with it, since its lines are sound only in that place.
+            key = blake3(b"".join([self.check.encode(), b"\n", *block])).digest()
+            last = _sound.get(key)
+            if last and skip_sound:
+                self.number += len(block)
+                offset += sum(map(len, block))
+            else:
+                for data in block:
+                    self.number += 1
+                    if self.number % _STRIDE == 0 and (tell := ON_PROGRESS.get()):
+                        tell(f"{self.number:,} log records read")
+                    yield offset, _decode(data.decode()) if last else self._checked(data)
+                    offset += len(data)
+            if last:
+                self.check = last
+            elif len(_sound) < _MAX_BLOCKS:
+                _sound[key] = self.check
+
+    def _blocks(self) -> Iterator[list[bytes]]:
+        block: list[bytes] = []
+        size = 0
+        with self._path.open("rb", buffering=_BLOCK_BYTES) as stream:
+            while data := stream.readline(MAX_LINE_BYTES):
+                if not data.endswith(b"\n") and len(data) < MAX_LINE_BYTES:
+                    self.torn_bytes = len(data)
+                    break
+                block.append(data)
+                if (size := size + len(data)) >= _BLOCK_BYTES:
+                    yield block
+                    block, size = [], 0
+        if block:
+            yield block
+
+    def _checked(self, data: bytes) -> dict[str, Any]:
+        try:
+            line = disk.parse_record(data)
+        except ValueError as error:
+            raise Damage("corrupt", f"{self.name}, line {self.number} is not valid: {error}") from None
+        unchecked = line.copy()
+        stated = unchecked.pop("check", None)
+        self.check = commitments.digest([self.check, unchecked])
+        if stated != self.check:
+            raise Damage(
+                "corrupt", f"{self.name}, line {self.number} was changed, or a line before it was removed"
+            )
+        return line

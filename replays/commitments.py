@@ -17,7 +17,9 @@ Sealed = TypedDict("Sealed", {"$salt": str, "$value": Any})
 Withheld = TypedDict("Withheld", {"$withheld": str})
 
 _NESTED = (dict, list)
-_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), allow_nan=False).encode
+_canonical = json.JSONEncoder(
+    sort_keys=True, separators=(",", ":"), allow_nan=False, check_circular=False
+).encode
 
 
 def new_salt() -> str:
@@ -44,7 +46,7 @@ def withhold(record: Any) -> Any:
 
 
 def is_withheld(value: Any) -> bool:
-    return isinstance(value, dict) and cast(dict[str, Any], value).keys() == {"$withheld"}
+    return isinstance(value, dict) and cast("dict[str, Any]", value).keys() == {"$withheld"}
 
 
 def withheld_in(record: Any) -> list[str]:
@@ -59,12 +61,16 @@ def digest(record: Any) -> str:
 
 
 def _replace(value: Any, change: Callable[[dict[str, Any]], Any]) -> Any:
+    # Most values are plain, and a call for each of them shows in the time to read a log.
     if isinstance(value, list):
-        return [_replace(item, change) for item in cast("list[Any]", value)]
+        return [_replace(v, change) if isinstance(v, _NESTED) else v for v in cast("list[Any]", value)]
     if not isinstance(value, dict):
         return value
     table = cast("dict[str, Any]", value)
     if "$salt" in table and "$value" in table and len(table) == 2:
         return change(table)
-    # Most values are plain, and a call for each of them shows in the time to read a log.
-    return {key: _replace(v, change) if isinstance(v, _NESTED) else v for key, v in table.items()}
+    copy = dict(table)
+    for key, item in table.items():
+        if isinstance(item, _NESTED):
+            copy[key] = _replace(item, change)
+    return copy

@@ -16,6 +16,7 @@ from .shortages import remedy_for
 
 MAX_JSON_BYTES = 64 * 2**20
 
+_NESTED = frozenset({dict, list})
 _WRITE = os.O_WRONLY | getattr(os, "O_BINARY", 0)
 
 
@@ -132,10 +133,17 @@ _decode = json.JSONDecoder(parse_constant=_no_constant, parse_float=_finite, obj
 
 
 def _depth_within(value: Any, depth: int) -> bool:
-    if not isinstance(value, list | dict):
-        return True
-    items = cast(Any, value).values() if isinstance(value, dict) else cast(Any, value)
-    return depth > 0 and all(_depth_within(item, depth - 1) for item in items)
+    level: list[Any] = [value]
+    for _ in range(depth):
+        level = [
+            item
+            for outer in level
+            for item in (outer.values() if hasattr(outer, "values") else outer)
+            if type(item) in _NESTED
+        ]
+        if not level:
+            return True
+    return False
 
 
 def parse_record(data: bytes) -> dict[str, Any]:
@@ -144,13 +152,12 @@ def parse_record(data: bytes) -> dict[str, Any]:
         record = _decode(data.decode())
     except RecursionError:
         record = None
-    few_brackets = data.count(b"{") + data.count(b"[") <= 64
-    if not isinstance(record, dict) or not (few_brackets or _depth_within(record, 64)):
+    if not isinstance(record, dict) or not _depth_within(record, 64):
         raise ValueError("expected a JSON object at most 64 levels deep")
     if "$value" in record:
         # Opened, it could be anything at all, and every reader counts on an object.
         raise ValueError("a whole record cannot be sealed")
-    return cast(dict[str, Any], record)
+    return cast("dict[str, Any]", record)
 
 
 def read_json(path: Path) -> dict[str, Any]:

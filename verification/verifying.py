@@ -23,7 +23,7 @@ from ..records.saved import DamagedRun, SavedRun, run_folder
 from ..records.schedule import overlap
 from ..records.spec import BotAgent
 from ..replays import Damage, commitments, disk, read_matches
-from ..replays.calllog import read_logs
+from ..replays.calllog import forget_checks, read_logs
 from ..replays.clutter import walk
 from ..replays.drafts import is_being_written
 from ..replays.folder import RunFolder, RunManifest, WithheldFile
@@ -108,6 +108,7 @@ def verify_folder(
     scheduler: str | None = None,
 ) -> None:
     """Check a run, or the run within an unpacked packet, and add to `found`."""
+    forget_checks()
     if scheduler is not None:
         folder = RunFolder(folder.path.resolve())  # a worker has another working folder
     try:
