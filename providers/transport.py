@@ -27,6 +27,9 @@ _HEADERS = {"content-type": "application/json", "accept-encoding": "gzip", "user
 _INFLATED_AT_ONCE = 64 * 1024
 # How long the end of a response is awaited after a stream's last event, so that the connection can be kept.
 _LINGER_S = 0.1
+# Moving a deadline costs as much as reading a piece. So it is put this share of the timeout too late, and serves
+# for the pieces that follow within that time.
+_DEADLINE_SLACK = 0.01
 
 
 @dataclass(slots=True)
@@ -148,8 +151,9 @@ class _Download:
 
     def _progress(self) -> None:
         self._note_first_piece()
-        if self._deadline_moves:
-            self.deadline.reschedule(self._now() + self._timeout_s)
+        due = self._now() + self._timeout_s
+        if self._deadline_moves and due > (self.deadline.when() or 0):
+            self.deadline.reschedule(due + _DEADLINE_SLACK * self._timeout_s)
 
     def _note_first_piece(self) -> None:
         if self.result.first_piece_s is None:

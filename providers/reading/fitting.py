@@ -23,7 +23,7 @@ class _Misfit(Exception):
 
 def fitted(value: Any, schema: Schema) -> Any:
     """Raises Ambiguous if the value has two readings."""
-    return _fit_or_keep(value, _inlined(schema, schema, ()))
+    return _fit_or_keep(value, _without_references(schema))
 
 
 def forms_of(schema: Schema) -> list[Schema]:
@@ -36,13 +36,18 @@ def forms_of(schema: Schema) -> list[Schema]:
 
 
 def object_forms(schema: Schema) -> list[Schema]:
-    return [form for form in forms_of(_inlined(schema, schema, ())) if _kind(form) == "object"]
+    return [form for form in forms_of(_without_references(schema)) if _kind(form) == "object"]
 
 
 def tags_of(form: Schema) -> list[str]:
     """The keys that tell one form of object from another, such as "action": each must have one value."""
     properties = _table(form.get("properties"))
     return [key for key in form.get("required", ()) if len(_listed(_table(properties.get(key))) or ()) == 1]
+
+
+def _without_references(schema: Schema) -> Schema:
+    # Few schemas have one, and searching the text is many times faster than walking the schema.
+    return _inlined(schema, schema, ()) if "$ref" in repr(schema) else schema
 
 
 def _inlined(part: Any, root: Schema, within: tuple[str, ...]) -> Any:

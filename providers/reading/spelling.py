@@ -26,13 +26,16 @@ def trimmed(text: str) -> str:
     """Without padding, invisible characters, or the emphasis and quotation marks that enclose it."""
     text = text.translate(_VISIBLE).strip(SPACES)
     for _ in range(_MOST_WRAPPERS):
-        if len(text) > 2 and text[0] + text[-1] in _WRAPPERS:
-            text = text[1:-1].strip(SPACES)
+        if len(text) <= 2 or text[0] + text[-1] not in _WRAPPERS:
+            break
+        text = text[1:-1].strip(SPACES)
     return text
 
 
 def folded(text: str) -> str:
     """Also in lower case, and with the words of `All-in` or `all_in` joined by a space."""
+    if text.isascii() and text.isalpha():
+        return text.lower()
     text = trimmed(text).translate(_LOWER)
     return _JOINT.sub(" ", phrase[1]) if (phrase := _PHRASE.fullmatch(text)) else text
 
@@ -50,7 +53,9 @@ def with_keys(
     said: Mapping[str, Any], keys: Iterable[str], fold: Callable[[str], str] = folded
 ) -> dict[str, Any]:
     """`said`, with each of `keys` spelt as it is there. Raises Ambiguous if two spellings differ in value."""
-    wanted = list(keys)
+    wanted = set(keys)
+    if wanted.issuperset(said):
+        return dict(said)
     meanings: dict[str, set[str]] = {}
     for key in wanted:
         meanings.setdefault(fold(key), set()).add(key)

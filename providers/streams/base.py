@@ -48,15 +48,16 @@ def entries_of(value: Any) -> list[Any]:
     """A part of an event that must be a list, if it is there at all."""
     if value is not None and not isinstance(value, list):
         raise UnreadableEvent
-    return cast(list[Any], value or [])
+    return cast("list[Any]", value or [])
 
 
 def only_entry(value: Any) -> Json:
     """The one choice or candidate of an event. Several are never asked for, and must not be mixed."""
     entries = entries_of(value)
-    if len(entries) > 1 or at(entries, 0, "index"):
+    entry = fields_of(entries[0]) if entries else {}
+    if len(entries) > 1 or entry.get("index"):
         raise UnreadableEvent
-    return fields_of(at(entries, 0))
+    return entry
 
 
 class Assembler(ABC):

@@ -19,27 +19,30 @@ class JsonLines:
         self._first = True
 
     def feed(self, data: bytes) -> Iterator[bytes]:
-        if self._after_return:
-            data = data.removeprefix(b"\n")
-        self._after_return = data.endswith(b"\r")
-        for part in data.splitlines(keepends=True):
-            self._line += part
-            if part.endswith((b"\n", b"\r")) and (event := self._end_line()):
-                yield event
+        return filter(None, self._events_in(self._lines_ended_by(data)))
 
     def close(self) -> Iterator[bytes]:
         """The last event, if the response ended in order but without the final line breaks."""
         return self.feed(b"\r\r")
 
-    def _end_line(self) -> bytes | None:
-        line = bytes(self._line).rstrip(b"\r\n")
-        self._line.clear()
-        if self._first:
-            line, self._first = line.removeprefix(BOM_UTF8), False
-        return self._event_ended_by(line)
+    def _lines_ended_by(self, data: bytes) -> list[bytes]:
+        if not data:
+            return []
+        if self._after_return:
+            data = data.removeprefix(b"\n")
+        self._after_return = data.endswith(b"\r")
+        lines = data.splitlines()
+        unfinished = lines.pop() if data and data[-1] not in b"\r\n" else b""
+        if lines and self._line:
+            lines[0] = bytes(self._line + lines[0])
+            self._line.clear()
+        if lines and self._first:
+            lines[0], self._first = lines[0].removeprefix(BOM_UTF8), False
+        self._line += unfinished
+        return lines
 
-    def _event_ended_by(self, line: bytes) -> bytes | None:
-        return line.strip()
+    def _events_in(self, lines: list[bytes]) -> Iterator[bytes]:
+        return map(bytes.strip, lines)
 
 
 class ServerSentEvents(JsonLines):
@@ -50,18 +53,20 @@ class ServerSentEvents(JsonLines):
         self._data: list[bytes] = []
         self._name = b""
 
-    def _event_ended_by(self, line: bytes) -> bytes | None:
-        if not line:
-            data, name = b"\n".join(self._data).strip(), self._name
-            self._data, self._name = [], b""
-            return None if name == b"ping" else data
-        field, _, value = line.partition(b":")
-        if field == b"data":
-            self._data.append(value.removeprefix(b" "))
-        elif field == b"event":
-            self._name = value.strip()
-        elif field == b"error":  # older versions of llama.cpp
-            self._data.append(b'{"error":%b}' % value)
-        elif field not in (b"", b"id", b"retry"):
-            self.unframed += line + b"\n"
-        return None
+    def _events_in(self, lines: list[bytes]) -> Iterator[bytes]:
+        for line in lines:
+            if not line:
+                data, name = b"\n".join(self._data).strip(), self._name
+                self._data, self._name = [], b""
+                if name != b"ping":
+                    yield data
+                continue
+            field, _, value = line.partition(b":")
+            if field == b"data":
+                self._data.append(value.removeprefix(b" "))
+            elif field == b"event":
+                self._name = value.strip()
+            elif field == b"error":  # older versions of llama.cpp
+                self._data.append(b'{"error":%b}' % value)
+            elif field not in (b"", b"id", b"retry"):
+                self.unframed += line + b"\n"

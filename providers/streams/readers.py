@@ -1,7 +1,9 @@
 """Read the body of one response, whole or streamed, within the limit on its size."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
+
+from pydantic_core import from_json
 
 from ..bodies import Json, at, parse
 from .base import Assembler, UnreadableEvent, encoded
@@ -125,10 +127,19 @@ class StreamReader:
         if data == b"[DONE]":
             self._assembler.add_done()
             return
+        self._assembler.add(_event_in(data))
+
+
+def _event_in(data: bytes) -> Json:
+    event: Any
+    try:
+        event = from_json(data)  # a third of the time of `json`, and there is an event for each token
+    except ValueError:
+        # It also refuses half of a character, whether in UTF-8 or escaped, which a token may end in.
         event = parse(data.decode(errors="replace"))
-        if not isinstance(event, dict) or _is_too_deep(data, cast(Json, event)):
-            raise UnreadableEvent
-        self._assembler.add(cast(Json, event))
+    if not isinstance(event, dict) or _is_too_deep(data, cast(Json, event)):
+        raise UnreadableEvent
+    return cast(Json, event)
 
 
 def _is_too_deep(data: bytes, event: object) -> bool:
