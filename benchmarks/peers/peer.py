@@ -70,7 +70,7 @@ def openspiel(matches: str, out: str) -> None:
     print(json.dumps({"decisions": decisions}))
 
 
-def inspect_calls(questions: str, url: str, in_flight: str, out: str) -> None:
+def inspect_calls(questions: str, url: str, in_flight: str, how: str, out: str) -> None:
     from inspect_ai import Task, eval
     from inspect_ai.dataset import FieldSpec, csv_dataset
     from inspect_ai.model import get_model
@@ -79,7 +79,7 @@ def inspect_calls(questions: str, url: str, in_flight: str, out: str) -> None:
 
     dataset = csv_dataset(questions, FieldSpec(input="question", target="answer", id="id"))
     # This provider counts no tokens itself, so it fetches no tokenizer.
-    model = get_model("openai-api/bench/bench", base_url=url, api_key="none", stream=False)
+    model = get_model("openai-api/bench/bench", base_url=url, api_key="none", stream=how == "streamed")
     (log,) = eval(
         Task(dataset=dataset, solver=generate(), scorer=match()),
         model=model,

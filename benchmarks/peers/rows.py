@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from statistics import median
 
 from bots import leduc, size, verify, workers
-from calls import calls
+from calls import calls, streams
 from figures import Figure
+from long_match import rounds
 from measure import Bench
 from memory import memory
 from publishing import publishing
@@ -25,6 +26,8 @@ ROWS = {
     "verify": verify,
     "workers": workers,
     "calls": calls,
+    "streams": streams,
+    "rounds": rounds,
     "help": start_up,
     "publishing": publishing,
     "memory": memory,
