@@ -186,11 +186,15 @@ def outcome_ranking(game: str, facts: Facts, matches: Iterable[int], resamples: 
     )
     if isinstance(scores, ItemScores):
         return ranking_of("mean score", scores.by_mean(resamples, facts.unit, method), why)
-    if by_score:
-        return ranking_of("mean score", rank_means(scores, resamples, facts.unit, method), why)
-    if facts.references:
-        return ranking_of("placing", rank_means(placings, resamples, facts.unit, method), why)
-    return ranking_of("rating", rate(comparisons, resamples, facts.unit, method), why)
+    if not by_score:
+        if facts.references:
+            by_rivals = ranking_of("placing", rank_means(placings, resamples, facts.unit, method), why)
+        else:
+            by_rivals = ranking_of("rating", rate(comparisons, resamples, facts.unit, method), why)
+        # Where all seats are one team there are scores, but no rivals.
+        if by_rivals.agents or not scores.sums:
+            return by_rivals
+    return ranking_of("mean score", rank_means(scores, resamples, facts.unit, method), why)
 
 
 class Order:

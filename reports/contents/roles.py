@@ -44,7 +44,7 @@ def roles_of(run: SavedRun) -> Roles | None:
     counts, names, roles, teams = ClusterCounts(in_order=True), set[str](), set[str](), set[str]()
     with reading(run.path):
         broken = in_broken_deals(run)
-        for replay in run.matches():
+        for replay in run.endings():
             outcome, deal = replay.outcome(), cluster_of(run, replay.header)
             if not outcome.scored or replay.header.match in broken:
                 continue

@@ -1,5 +1,6 @@
 import json
 import shutil
+from types import SimpleNamespace
 from unittest import mock
 
 import pytest
@@ -7,6 +8,9 @@ from rich.console import Console
 
 from darkforest.cli.disagreement import print_disagreement
 from darkforest.reports import compare, report, rows
+from darkforest.reports.agreement.facts import Played
+from darkforest.reports.agreement.rankings import outcome_ranking
+from darkforest.reports.method import CURRENT
 from darkforest.tournaments import run
 from support.judged import add_judge, answers, both
 from support.runs import cli, model_spec, snapshot
@@ -220,3 +224,24 @@ def test_a_pair_that_every_judge_ties_is_not_said_to_depend_on_the_judge(tmp_pat
         add_judge(out, name, lambda item: [{"score": 3}], mode="score", kind="program")
     text = cli("compare", out).out
     assert "Depends on the judge: 0 of 1" in text and "No judge orders: 1 of 1" in text
+
+
+@pytest.mark.parametrize("references", [[], ["r"]])
+def test_where_all_seats_are_one_team_the_outcome_is_the_mean_score_as_in_a_report(references):
+    played = [
+        Played(b"", "deal", (name, "r"), (score, score), ("all", "all"))
+        for name, score in (("a", 5), ("b", 2))
+    ]
+    facts = SimpleNamespace(
+        matches=dict(enumerate(played)),
+        references=references,
+        method=CURRENT,
+        solo=False,
+        in_broken_deals=set(),
+        unit="deal",
+    )
+    found = outcome_ranking("werewolf", facts, [0, 1], 0)
+    assert (found.measure, [(each.name, each.rating) for each in found.agents if each.name != "r"]) == (
+        "mean score",
+        [("a", 5), ("b", 2)],
+    )

@@ -20,6 +20,7 @@ FACTS = SimpleNamespace(
     same_items=True,
     method=CURRENT,
     sets=[],
+    references=[],
     unit="question",
     in_peer_review=lambda name: False,
     bound=lambda judgment, name: str(judgment.deal),

@@ -40,7 +40,8 @@ def test_ratings_have_intervals_from_deals_and_a_head_to_head(runs):
 
 def test_no_result_depends_on_the_order_of_the_matches(runs, monkeypatch):
     forward, matches = report(runs / "forest"), list(SavedRun(runs / "forest").matches())
-    monkeypatch.setattr(SavedRun, "matches", lambda self: reversed(matches))
+    for reader in ("matches", "endings"):
+        monkeypatch.setattr(SavedRun, reader, lambda self: reversed(matches))
     assert report(runs / "forest") == forward
 
 
