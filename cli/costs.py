@@ -70,18 +70,20 @@ def _print_estimate(estimate: Estimate) -> None:
             for name, a in rows
         ],
     )
+    alike: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}  # by settings, each agent's model
     for place, (name, row) in enumerate(rows):
-        say("", name)
         game = estimate.game if place < len(estimate.agents) else None
         sent = {
-            "Model": row.model,
             "API": f"{row.api}, at {row.url}",
             "Request": settings_text(row.request),
             "Every call sends": settings_text(row.sent),
             "Structured output": structured_output(row.structured, game),
             "Reply length": _reply_length(row),
         }
-        print_rows(sent, "  ")
+        alike.setdefault(tuple(sent.items()), {})[name] = row.model
+    for settings, models in alike.items():
+        say("", ", ".join(models))
+        print_rows({"Model": ", ".join(models.values())} | dict(settings), "  ")
     notes: list[str] = []
     if any(row.calls and not row.measured for _, row in rows):
         notes.append("From a rehearsal with random play. It counts no retry, speech or cache discount.")

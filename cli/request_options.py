@@ -1,4 +1,4 @@
-"""The flags that `run`, `play` and `judge` share for how a model's server is addressed."""
+"""The flags that `run`, `play` and `judge` share for how a model is called and priced."""
 
 from typing import Annotated, Any
 
@@ -21,6 +21,9 @@ ApiVersion = Annotated[str | None, Option(help="For a model at Azure: the api-ve
 ResponsesApi = Annotated[bool, Option("--responses-api", help="Call a model by OpenAI's Responses API.")]
 JsonMode = Annotated[bool, Option("--json-mode", help="Ask a model for JSON, but send no schema.")]
 NoStream = Annotated[bool, Option("--no-stream", help="Ask a model for whole replies, without a stream.")]
+Price = Annotated[
+    str | None, Option(metavar="IN,OUT", help="For a model: USD per million tokens, such as 0.15,0.60.")
+]
 
 # The settings whose flags are not their own names.
 FLAG_NAMES = {
@@ -39,6 +42,7 @@ def request_settings(
     json_mode: bool,
     no_stream: bool,
     no_schema: bool,
+    price: str | None,
 ) -> dict[str, Any]:
     """The model settings for those flags that were given."""
     settings = {
@@ -47,11 +51,21 @@ def request_settings(
         "api_version": api_version,
         "responses_api": responses_api,
         "json_mode": json_mode,
+        "price": None if price is None else _price(price),
     }
     turned_off = {
         name: False for name, is_off in (("stream", no_stream), ("structured", no_schema)) if is_off
     }
     return {name: value for name, value in settings.items() if value} | turned_off
+
+
+def _price(text: str) -> dict[str, float]:
+    try:
+        return dict(zip(("input", "output"), map(float, text.split(",")), strict=True))
+    except ValueError:
+        raise InputError(
+            f"--price {text}: write the input and output prices in USD per million tokens, such as 0.15,0.60."
+        ) from None
 
 
 def _pairs(flag: str, form: str, values: list[str]) -> dict[str, str]:

@@ -264,6 +264,11 @@ class Caller:
     def _over_budget(self, need: Reservation) -> str | None:
         """The message for a budget that does not cover `need`. None if both budgets do."""
         spend, dollars, tokens = self.spend, self._limits.max_cost_usd, self._limits.max_tokens
+        if dollars is not None and spend.cost_usd > dollars:
+            return (
+                f"the budget of ${dollars:g} is below the ${spend.cost_usd:.4f} that is already spent. "
+                "Raise max_cost_usd to continue"
+            )
         if dollars is not None and spend.cost_usd + spend.reserved_usd + (need.usd or 0) > dollars:
             return (
                 f"the budget of ${dollars:g} is reached: ${spend.cost_usd:.4f} spent, "

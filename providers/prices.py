@@ -75,8 +75,8 @@ def check_budget(settings: ModelSettings, limits: Limits) -> None:
     price = price_of(settings) if dollars else None
     if dollars and price is None:
         raise SetupError(
-            f"max_cost_usd cannot be held, because the price of {settings.model} is unknown: in a spec "
-            "(`darkforest init` writes one) or a judge's file, give it price = { input = ..., output = ... } "
+            f"max_cost_usd cannot be held, because the price of {settings.model} is unknown: give "
+            "--price IN,OUT or, in a spec or a judge's file, price = { input = ..., output = ... }, "
             "in USD per million tokens (0 for a free model)"
         )
     if settings.max_tokens is None and (limits.max_tokens is not None or (price and price.output)):

@@ -4,6 +4,7 @@ import os
 from functools import partial
 from pathlib import Path
 
+from ..engine import InputError
 from ..records.progress import OnProgress, ignore
 from ..records.spec import SpecSource
 from ..tournaments.play import estimate as estimating
@@ -54,14 +55,24 @@ def estimate(
     return estimating.estimate(loaded, folder, extend=extend)
 
 
-def trial(spec: SpecSource | Sweep, *, on_progress: OnProgress = ignore) -> trying.Trial | SweepTrial:
+def trial(
+    spec: SpecSource | Sweep,
+    *,
+    extending: str | os.PathLike[str] | None = None,
+    on_progress: OnProgress = ignore,
+) -> trying.Trial | SweepTrial:
     """Ask each model and judge of `spec` a few times, and price the whole run from the tokens that they used.
 
     The calls are real, and the spec's budget holds for them. Whatever goes wrong with a model or a judge is
     listed in `problems`, and the others are still tried. A spec that cannot be run raises InputError.
     Of a sweep, the one combination in `tried` is tried, and the figures are scaled to the whole.
+    With `extending`, a run's folder, only the agents that `spec` adds to that run are tried and priced.
     """
-    loaded = spec_or_sweep(spec, None)
-    if isinstance(loaded, Sweep):
-        return try_sweep(loaded, on_progress=on_progress)
-    return trying.trial(loaded, on_progress=on_progress)
+    loaded = spec_or_sweep(spec, None if extending is None else Path(extending))
+    if not isinstance(loaded, Sweep):
+        return trying.trial(loaded, extending=extending, on_progress=on_progress)
+    if extending is not None:
+        raise InputError(
+            "a trial of a sweep tries every model in it. Leave out --extend, or try the newcomers in a spec of their own."
+        )
+    return try_sweep(loaded, on_progress=on_progress)

@@ -28,6 +28,7 @@ from ..request_options import (
     Headers,
     JsonMode,
     NoStream,
+    Price,
     ResponsesApi,
     SecretHeaders,
     request_settings,
@@ -89,6 +90,7 @@ def judge(
     responses_api: ResponsesApi = False,
     json_mode: JsonMode = False,
     no_stream: NoStream = False,
+    price: Price = None,
     batch: Annotated[
         bool,
         Option("--batch", help="Ask a model through its provider's batch API: half price, within a day."),
@@ -118,7 +120,7 @@ def judge(
         raise InputError("--seed draws the sample, so it needs --sample.")
     models = given(rubric=rubric, base_url=base_url, api_key_env=api_key_env, max_tokens=max_tokens)
     models |= request_settings(
-        header, header_env, api_version, responses_api, json_mode, no_stream, no_schema
+        header, header_env, api_version, responses_api, json_mode, no_stream, no_schema, price
     )
     models |= given(context_tokens=context_tokens, temperature=temperature, batch=batch or None)
     sources = _sources(judges, reviewers, given(name=name, mode=mode), models)
@@ -261,7 +263,7 @@ def _planned(each: "JudgeResult", deals: int) -> list[str]:
         *lines,
         f"{count(ahead.calls, 'call')}, about {ahead.input_tokens:,} tokens in and {ahead.output_tokens:,} out",
         f"the longest prompt has about {ahead.longest_prompt_tokens:,} tokens",
-        "cost UNKNOWN: give the judge a price in a file"
+        "cost UNKNOWN: give the judge a price, with --price or in its file"
         if ahead.cost_usd is None
         else f"cost about {dollars(ahead.cost_usd)}; {dollars(ahead.max_cost_usd)} with every reply at its cap",
     ]

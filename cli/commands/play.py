@@ -21,6 +21,7 @@ from ..request_options import (
     MaxTokens,
     NoSchema,
     NoStream,
+    Price,
     ResponsesApi,
     SecretHeaders,
     Temperature,
@@ -56,6 +57,7 @@ def play(
     responses_api: ResponsesApi = False,
     json_mode: JsonMode = False,
     no_stream: NoStream = False,
+    price: Price = None,
     timeout_s: Annotated[float | None, Option(help="Seconds to wait for a rival. You have no limit.")] = None,
     max_reply_bytes: MaxReplyBytes = None,
     max_cost_usd: Annotated[float | None, Option(help="The match's budget. Overrides the spec.")] = None,
@@ -77,7 +79,7 @@ def play(
 
     models = given(base_url=base_url, api_key_env=api_key_env, max_tokens=max_tokens, temperature=temperature)
     models |= request_settings(
-        header, header_env, api_version, responses_api, json_mode, no_stream, no_schema
+        header, header_env, api_version, responses_api, json_mode, no_stream, no_schema, price
     )
     options = options_from(option or [], seats)
     if spec is not None:

@@ -36,6 +36,7 @@ from ..request_options import (
     MaxTokens,
     NoSchema,
     NoStream,
+    Price,
     ResponsesApi,
     SecretHeaders,
     Temperature,
@@ -92,6 +93,7 @@ def run(
     responses_api: ResponsesApi = False,
     json_mode: JsonMode = False,
     no_stream: NoStream = False,
+    price: Price = None,
     timeout_s: TimeoutS = None,
     max_reply_bytes: MaxReplyBytes = None,
     concurrency: Annotated[int | None, Option(help="Calls in flight. Overrides the spec.")] = None,
@@ -109,14 +111,11 @@ def run(
         raise InputError(
             "give --dry-run or --trial, not both. A dry run calls nobody, and a trial makes real calls."
         )
-    if extend and trial:
-        raise InputError(
-            "--trial tries a whole spec, and reads no run. Try the newcomers in a spec of their own, "
-            "or price the extension with --extend --dry-run."
-        )
+    if extend and out is None:
+        raise InputError("--extend needs --out, the folder of the run that is to be extended.")
     models = given(base_url=base_url, api_key_env=api_key_env, max_tokens=max_tokens, temperature=temperature)
     models |= request_settings(
-        header, header_env, api_version, responses_api, json_mode, no_stream, no_schema
+        header, header_env, api_version, responses_api, json_mode, no_stream, no_schema, price
     )
     flags = given(game=game, deals=deals, seed=number_or_text(seed) if seed else seed)
     options = options_from(option or [], seats) | columns_from(column or [])
@@ -139,7 +138,7 @@ def run(
         if dry_run:
             _estimate(loaded, out, extend, as_json)
         elif trial:
-            _try(loaded, scheduler, as_json)
+            _try(loaded, out if extend else None, scheduler, as_json)
         elif out is None:
             raise InputError("--out is required: the folder to save the run in, such as runs/first.")
         else:
@@ -177,7 +176,7 @@ def _estimate(spec: "Spec | Sweep", out: Path | None, extend: bool, as_json: boo
     print_estimate(made, as_json)
 
 
-def _try(spec: "Spec | Sweep", scheduler: str | None, as_json: bool) -> None:
+def _try(spec: "Spec | Sweep", extending: Path | None, scheduler: str | None, as_json: bool) -> None:
     from ...functions.playing import trial
     from ..costs import print_trial
     from ..progress import progress_bar
@@ -185,7 +184,7 @@ def _try(spec: "Spec | Sweep", scheduler: str | None, as_json: bool) -> None:
     if scheduler is not None:
         warn("A trial calls the models from this machine, and does not use the cluster.")
     with progress_bar("Trying") as on_progress:
-        result = trial(spec, on_progress=on_progress)
+        result = trial(spec, extending=extending, on_progress=on_progress)
     print_trial(result, as_json)
     if result.problems:
         raise typer.Exit(CHECK_FAILED)

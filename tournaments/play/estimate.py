@@ -1,7 +1,7 @@
 """What a run, or the rest of one, would take. Nobody is called, and nothing is written."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,7 @@ from ...records.lineups import copies_warnings
 from ...records.plan import draft_plan, new_secrets
 from ...records.saved import SavedRun, reading
 from ...records.schedule import Schedule
-from ...records.spec import BotAgent, ModelAgent, Spec, capped
+from ...records.spec import Agent, BotAgent, ModelAgent, Spec, capped
 from ...replays.folder import RunFolder
 from ..judging.defaults import JudgeDefaults
 from ..judging.setup import build_judges, check_judges
@@ -135,7 +135,7 @@ def _estimate(spec: Spec, schedule: Schedule, judges: list[ModelBacked], rest: R
         _row(*caller, need, read) for caller, need, read in zip(callers, needs, read_at_caps, strict=True)
     ]
     matches = rest.matches if rest else schedule.matches
-    programs = program_costs(spec) if matches else []
+    programs = program_costs(spec.agents) if matches else []
     cost = total_of([*(row.cost_usd for row in rows), *programs])
     spent = rest.spend.cost_usd if rest else 0.0
     return Estimate(
@@ -156,6 +156,7 @@ def _estimate(spec: Spec, schedule: Schedule, judges: list[ModelBacked], rest: R
             *_guess_warnings(rows),
             *budget_warnings(spec, cost, spent),
             *_on_design(spec, matches),
+            *_on_newcomers(spec, rest.newcomers if rest else (), rows),
             *_on_batches(rest.waiting if rest else 0),
         ],
     )
@@ -249,14 +250,24 @@ def _on_batches(waiting: int) -> list[str]:
     )
 
 
+def _on_newcomers(spec: Spec, newcomers: Sequence[str], rows: list[AgentEstimate]) -> list[str]:
+    own = [row for row in rows[: len(spec.models)] if row.name in newcomers]
+    if not spec.stopping or not any(row.calls for row in own):
+        return []
+    return [
+        f"Of the cost, {dollars(total_of([row.cost_usd for row in own]))} is for {some([row.name for row in own])}. "
+        "A contestant that is out plays on only if the stopping rule needs more of its deals."
+    ]
+
+
 def _on_design(spec: Spec, matches: int) -> list[str]:
     at_most = "These figures are for every deal. With [stopping], the run ends sooner if its answer is known sooner."
     return [*([at_most] if spec.stopping and matches else []), *copies_warnings(spec)]
 
 
-def program_costs(spec: Spec) -> list[float | None]:
+def program_costs(agents: Iterable[Agent]) -> list[float | None]:
     """What a program spends is not known."""
-    return [None for agent in spec.agents if not isinstance(agent, BotAgent | ModelAgent)]
+    return [None for agent in agents if not isinstance(agent, BotAgent | ModelAgent)]
 
 
 def budget_warnings(spec: Spec, cost: float | None, spent: float = 0.0) -> list[str]:

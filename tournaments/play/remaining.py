@@ -38,6 +38,7 @@ class Remaining:
         # A closed run is never played on, also if it lacks matches.
         self._gaps = [] if run.root and plan.history == run.plan.history else plan.missing(run.folder)
         self.matches = sum(map(len, self._gaps))
+        self.newcomers = plan.stages[-1].newcomers
         self.waiting = run.waiting_in_batches()
         self.spend = Spend()
         self._all: defaultdict[str, Measured] = defaultdict(Measured)

@@ -2,27 +2,34 @@
 
 import asyncio
 import os
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from ...agents.program import check_program
 from ...engine import InputError
+from ...engine.wording import some
 from ...judges.model import ModelBacked
 from ...providers.messages import Usage
 from ...providers.prices import at_price, price_of
 from ...providers.retries import Timeouts
 from ...providers.spend import Spend
+from ...records.amendments import spec_for
 from ...records.holdouts import usable_holdout
 from ...records.progress import OnProgress, Progress, ignore
+from ...records.saved import reading
 from ...records.schedule import Schedule
-from ...records.spec import CommandAgent, PythonAgent, Spec, load_spec
+from ...records.spec import Agent, CommandAgent, ModelAgent, PythonAgent, Spec
 from ...replays import Replay
+from ...replays.folder import RunFolder
 from ...workers.background import run_in_background
 from ...workers.processes import LocalWorkers
 from ..judging.defaults import JudgeDefaults
 from ..judging.setup import build_judges
 from .estimate import budget_warnings, checked_models, planned, program_costs
+from .extending import check_extendable, extension_of
+from .opening import check_no_packet
 from .preflight import fitted_to_servers
 from .pricing import Demand, Measured, cost_of, likely_reply, total_of
 from .rehearsal import Load, Rehearsal, judging_load, replay_of
@@ -72,29 +79,54 @@ class Trial:
 
 
 def trial(
-    spec: Spec | Mapping[str, Any] | str | os.PathLike[str], *, on_progress: OnProgress = ignore
+    spec: Spec | Mapping[str, Any] | str | os.PathLike[str],
+    *,
+    extending: str | os.PathLike[str] | None = None,
+    on_progress: OnProgress = ignore,
 ) -> Trial:
     """Ask each model and judge of `spec` a few times, and price the whole run from the tokens that they used.
 
     The calls are real, and the spec's budget holds for them. Whatever goes wrong with a model or a judge is
     listed in `problems`, and the others are still tried. A spec that cannot be run raises InputError.
+    With `extending`, a run's folder, only the agents that `spec` adds to that run are tried and priced.
     """
-    spec = load_spec(spec)
+    folder = None if extending is None else RunFolder(Path(extending))
+    spec = spec_for(spec, folder.path if folder else None)
     if (holdout := usable_holdout(spec)) and holdout.tasks is not None:
         raise InputError(
             f"a trial would send questions of the holdout {holdout.name!r} to the models, without counting a use. "
             "Try a copy of the spec that has other questions and no holdout."
         )
+    if folder:
+        return _try_newcomers(folder, spec, on_progress)
     spec, schedule = planned(fitted_to_servers(spec, LocalWorkers(1)))
     judges = build_judges(spec.judges or (), spec, defaults=JudgeDefaults(reach=True))
-    of_programs = list(_program_problems(spec))
-    tried = _TrialRun(spec, schedule, checked_models(spec, judges))
-    run_in_background(tried.ask(), lambda: on_progress(tried.progress()))
-    return tried.result(of_programs)
+    return _TrialRun(spec, schedule, spec.agents, checked_models(spec, judges)).run(on_progress)
 
 
-def _program_problems(spec: Spec) -> Iterator[str]:
-    for agent in spec.agents:
+def _try_newcomers(folder: RunFolder, spec: Spec, on_progress: OnProgress) -> Trial:
+    check_no_packet(folder)
+    check_extendable(folder)
+    with reading(folder.path):
+        extended = extension_of(folder, spec, LocalWorkers(1))
+    if extended is None or not (names := extended.plan.stages[-1].newcomers):
+        raise InputError(
+            f"the spec adds no agent to {folder.path}, so there is nobody new to try. --dry-run prices the rest "
+            "of a run by the calls that it has made."
+        )
+    plan, spec = extended
+    newcomers = [agent for agent in spec.agents if agent.name in names]
+    tried = _TrialRun(spec, plan.schedule, newcomers, checked_models(spec, [])).run(on_progress)
+    scope = (
+        f"The calls and costs are those of {some(names)} alone. For the other agents' new matches, the judges "
+        "and what is left of the budget, use --extend --dry-run."
+    )
+    matches = sum(map(len, plan.missing(folder)))
+    return replace(tried, matches=matches, warnings=[scope, *tried.warnings])
+
+
+def _program_problems(spec: Spec, agents: Sequence[Agent]) -> Iterator[str]:
+    for agent in agents:
         if isinstance(agent, PythonAgent | CommandAgent):
             run = agent.python if isinstance(agent, PythonAgent) else agent.command
             try:
@@ -113,21 +145,31 @@ class _Part:
 
 
 class _TrialRun:
-    def __init__(self, spec: Spec, schedule: Schedule, judges: list[ModelBacked]) -> None:
-        self._spec, self._schedule, self._spend = spec, schedule, Spend()
+    """Tries `agents`. Stand-ins play for the spec's others."""
+
+    def __init__(
+        self, spec: Spec, schedule: Schedule, agents: Sequence[Agent], judges: list[ModelBacked]
+    ) -> None:
+        self._spec, self._schedule, self._agents, self._spend = spec, schedule, agents, Spend()
         self._rehearsal = Rehearsal(spec, schedule, likely_reply)
-        self._models = [(agent, _Part(Subject(agent.name, agent))) for agent in spec.models]
+        models = (agent for agent in agents if isinstance(agent, ModelAgent))
+        self._models = [(agent, _Part(Subject(agent.name, agent))) for agent in models]
         self._judges = [(judge, _Part(Subject(judge.info.name, judge.settings))) for judge in judges]
         self._subjects = [part.subject for _, part in (*self._models, *self._judges)]
         self._finished = 0
 
-    def progress(self) -> Progress:
+    def run(self, on_progress: OnProgress) -> Trial:
+        of_programs = list(_program_problems(self._spec, self._agents))
+        run_in_background(self._ask(), lambda: on_progress(self._progress()))
+        return self._result(of_programs)
+
+    def _progress(self) -> Progress:
         spend = self._spend
         counts = spend.calls, sum(spend.failures.values()), spend.cost_usd
         unknown = spend.unknown_cost - spend.unanswered
         return Progress(self._finished, len(self._subjects), *counts, unknown, unit="models")
 
-    async def ask(self) -> None:
+    async def _ask(self) -> None:
         await asyncio.gather(*(reach(subject, self._spec) for subject in self._subjects))
         played = await self._ask_models()
         self._finished = len(self._models)
@@ -175,11 +217,11 @@ class _TrialRun:
         async with TrialCaller(self._spec, self._spend, Timeouts.OUTAGE) as caller:
             await asyncio.gather(*(ask(*each) for each in self._judges))
 
-    def result(self, of_programs: list[str]) -> Trial:
+    def _result(self, of_programs: list[str]) -> Trial:
         spec, scheduled = self._spec, self._schedule.matches_of()
         agents = [self._row(part, scheduled.get(agent.name, 0)) for agent, part in self._models]
         judges = [self._row(part, 0) for _, part in self._judges]
-        rows, programs = agents + judges, program_costs(spec)
+        rows, programs = agents + judges, program_costs(self._agents)
         named = [(f"Agent {row.name!r}", row) for row in agents] + [
             (f"Judge {row.name!r}", row) for row in judges
         ]

@@ -138,7 +138,7 @@ class ModelTrial:
         """By match and model, which of its decisions are real. They lie apart, because prompts grow."""
         turns: dict[int, dict[str, Container[int]]] = {}
         for agent in self._rehearsal.spec.models:
-            wanted = DECISIONS
+            wanted = DECISIONS if agent.name in self._subjects else 0
             for number in self._rehearsal.matches_of(agent.name):
                 if not wanted:
                     break

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ...engine.activity import counted
 from ...engine.wording import count
 from ...records.collections import options_text
 from ...records.progress import OnProgress, ignore
@@ -37,7 +38,7 @@ def estimate_sweep(sweep: Sweep, out: Path | None = None, *, extend: bool = Fals
     begun = out if out and declared_in(out, sweep) else None
     sweep = continuing(sweep, begun, extend) if begun else sweep
     runs: list[SweptEstimate] = []
-    for name, options, spec in sweep.members:
+    for name, options, spec in counted(sweep.members, "Estimating", "runs"):
         part = estimate(spec, begun / name if begun else out, extend=extend)
         # The budget is the sweep's, so what one run's estimate says of it would mislead.
         of_budget = budget_warnings(spec, part.cost_usd, part.spent_usd)
@@ -95,7 +96,7 @@ def try_sweep(sweep: Sweep, *, on_progress: OnProgress = ignore) -> SweepTrial:
     tried = trial(member.spec, on_progress=on_progress)
     agents = list(map(_scaled, tried.agents, rehearsed.agents, whole.agents))
     judges = list(map(_scaled, tried.judges, rehearsed.judges, whole.judges))
-    rows, programs = agents + judges, program_costs(member.spec)
+    rows, programs = agents + judges, program_costs(member.spec.agents)
     cost = total_of([*(row.cost_usd for row in rows), *programs])
     of_budget = budget_warnings(member.spec, tried.cost_usd)
     scope = (
