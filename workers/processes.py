@@ -1,5 +1,6 @@
 """Spread work over processes and get the results back in order, holding only a few at a time."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -73,7 +74,7 @@ def _map_in_processes(work: Callable[[T], R], items: Iterable[T], workers: int) 
         return
     # Windows cannot wait for more processes than this.
     workers = min(workers, 61) if sys.platform == "win32" else workers
-    pool = ProcessPoolExecutor(workers, _Spawning(), _follow_parent)
+    pool = ProcessPoolExecutor(workers, _Spawning(), _follow_parent, (gc.get_threshold(),))
     waiting: deque[Future[R]] = deque()
     try:
         for item in items:
@@ -86,8 +87,9 @@ def _map_in_processes(work: Callable[[T], R], items: Iterable[T], workers: int) 
         pool.shutdown(cancel_futures=True)
 
 
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and do not outlive it, even if it is killed outright."""
+def _follow_parent(gc_threshold: tuple[int, int, int]) -> None:
+    """Collect garbage as seldom as the parent, leave Ctrl-C to it, and do not outlive it even if it is killed."""
+    gc.set_threshold(*gc_threshold)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:

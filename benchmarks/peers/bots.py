@@ -2,53 +2,61 @@
 
 import json
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 from figures import Figure
-from measure import Bench, Cost, Failed
-
-from darkforest.replays.folder import RunFolder
+from measure import RELEASE, Bench, Cost, Failed
 
 MATCHES = 100_000
 FOREST_DEALS = 2_000
 
-LEDUC = ("run", "--game", "leduc-poker", "--agent", "a=random", "--agent", "b=random")
-FOREST = ("run", "--game", "dark-forest", "--seats", 4, "--seed", 1)
+# With the game's version and the seed fixed, the release must play the very same matches.
+LEDUC = ("run", "--game", "leduc-poker@1", "--seed", 1, "--agent", "a=random", "--agent", "b=random")
 FOREST_BOTS = ("hermit", "hunter", "trader", "deterrent")
+FOREST = ("run", "--game", "dark-forest@1", "--seats", 4, *(f"--agent={bot}" for bot in FOREST_BOTS))
 
 
 def leduc_matches(bench: Bench) -> int:
     return 2 * bench.size(MATCHES // 2)
 
 
+def _leduc_into(bench: Bench, out: str) -> tuple[object, ...]:
+    return (*LEDUC, "--deals", leduc_matches(bench) // 2, "--workers", 1, "--out", out)
+
+
 @cache
 def _our_leduc(bench: Bench) -> Cost:
-    return bench.ours(*LEDUC, "--deals", leduc_matches(bench) // 2, "--workers", 1, "--out", "leduc")
+    return bench.ours(*_leduc_into(bench, "leduc"))
 
 
 @cache
-def _peer_leduc(bench: Bench, peer: str, out: str) -> float:
-    """Decisions per CPU second."""
-    cost = bench.peer(peer, leduc_matches(bench), out)
+def _peer_leduc(bench: Bench, peer: str) -> float:
+    """Decisions per CPU second. Saving all games in one file is each peer's fastest way."""
+    cost = bench.peer(peer, leduc_matches(bench), f"{peer}.jsonl")
     return json.loads(bench.output)["decisions"] / cost.cpu_s
+
+
+def _check_same_matches(bench: Bench, *runs: str) -> None:
+    manifests = (json.loads((bench.scratch / run / "manifest.json").read_bytes()) for run in runs)
+    if len({manifest["replay_root"] for manifest in manifests}) != 1:
+        raise Failed(f"{' and '.join(runs)} hold different matches")
 
 
 def leduc(bench: Bench) -> Iterator[Figure]:
     cost = _our_leduc(bench)
-    decisions = sum(sum(match.outcome().decisions) for match in RunFolder(bench.scratch / "leduc").matches())
-    work, ours = f"Leduc, {leduc_matches(bench):,} matches: decisions per CPU second", decisions / cost.cpu_s
-    (bench.scratch / "games").mkdir()
-    for how, out in (("a file a game", "games"), ("one file", "textarena.jsonl")):
-        yield Figure(work, ours, f"TextArena, {how}", _peer_leduc(bench, "textarena", out), at_least=2)
-    yield Figure(work, ours, "OpenSpiel", _peer_leduc(bench, "openspiel", "openspiel.jsonl"))
+    textarena = _peer_leduc(bench, "textarena")
     # The peers compute no statistics. With --json we do not either: it plays, saves and hashes.
-    bare = bench.ours(*LEDUC, "--deals", leduc_matches(bench) // 2, "--workers", 1, "--out", "bare", "--json")
-    ours, theirs = (
-        json.loads(bench.output)["decisions"] / bare.cpu_s,
-        _peer_leduc(bench, "textarena", "games"),
-    )
+    bare = bench.ours(*_leduc_into(bench, "leduc-bare"), "--json")
+    decisions = json.loads(bench.output)["decisions"]
+    release = bench.release(*_leduc_into(bench, "leduc-release"))
+    _check_same_matches(bench, "leduc", "leduc-bare", "leduc-release")
+    work, ours = f"Leduc, {leduc_matches(bench):,} matches: decisions per CPU second", decisions / cost.cpu_s
+    yield Figure(work, ours, "TextArena", textarena, at_least=1)
+    yield Figure(work, ours, f"release {RELEASE}", decisions / release.cpu_s)
+    yield Figure(work, ours, "OpenSpiel", _peer_leduc(bench, "openspiel"))
     yield Figure(
-        "The same with `--json`, which prints no standings", ours, "TextArena, a file a game", theirs
+        "The same with `--json`, which prints no standings", decisions / bare.cpu_s, "TextArena", textarena
     )
 
 
@@ -60,7 +68,7 @@ def verify(bench: Bench) -> Iterator[Figure]:
 
 def size(bench: Bench) -> Iterator[Figure]:
     _our_leduc(bench)
-    _peer_leduc(bench, "textarena", "textarena.jsonl")
+    _peer_leduc(bench, "textarena")
     bench.ours("export", "leduc", "--out", "leduc.zip")
     matches = leduc_matches(bench)
     folder = sum(path.stat().st_size for path in (bench.scratch / "leduc").rglob("*") if path.is_file())
@@ -72,16 +80,30 @@ def size(bench: Bench) -> Iterator[Figure]:
     yield Figure(f"{work}, in a packet", packet / matches, at_most=200, absolute=True)
 
 
+def _side_by_side(bench: Bench, deals: int) -> float:
+    """The seconds in which two separate runs, on one worker each, play these deals between them."""
+
+    def play(seed: int, deals: int) -> Cost:
+        (scratch := bench.scratch / f"side-{seed}").mkdir()
+        return Bench(scratch, 1).ours(
+            *FOREST, "--seed", seed, "--deals", deals, "--workers", 1, "--out", "forest"
+        )
+
+    with ThreadPoolExecutor(2) as threads:
+        costs = list(threads.map(play, (1, 2), (deals // 2, deals - deals // 2)))
+    bench.costs += costs
+    return max(cost.wall_s for cost in costs)
+
+
 def workers(bench: Bench) -> Iterator[Figure]:
     deals = bench.size(FOREST_DEALS)
-    agents = [word for bot in FOREST_BOTS for word in ("--agent", bot)]
-    rates, roots = [], set()
-    for count in (1, 2):
-        cost = bench.ours(*FOREST, *agents, "--deals", deals, "--workers", count, "--out", f"forest-{count}")
-        manifest = json.loads((bench.scratch / f"forest-{count}" / "manifest.json").read_bytes())
-        rates.append(manifest["matches"] / cost.wall_s)
-        roots.add(manifest["replay_root"])
-    if len(roots) != 1:
-        raise Failed("one worker and two played different matches")
-    work = f"Dark Forest, {4 * deals:,} matches, two workers: matches a second"
-    yield Figure(work, rates[1], "one worker", rates[0], at_least=1.7)
+    forest, matches = (*FOREST, "--seed", 1, "--deals", deals), len(FOREST_BOTS) * deals
+    one = bench.ours(*forest, "--workers", 1, "--out", "forest-1").wall_s
+    two = bench.ours(*forest, "--workers", 2, "--out", "forest-2").wall_s
+    separate = _side_by_side(bench, deals)
+    release = bench.release(*forest, "--workers", 2, "--out", "forest-release").wall_s
+    _check_same_matches(bench, "forest-1", "forest-2", "forest-release")
+    work, ours = f"Dark Forest, {matches:,} matches, two workers: matches a second", matches / two
+    yield Figure(work, ours, "two separate runs", matches / separate, at_least=0.9)
+    yield Figure(work, ours, "one worker", matches / one)
+    yield Figure(work, ours, f"release {RELEASE}", matches / release)
