@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from ..engine import InputError
 from ..engine.events import rival_scores
 from ..games import find_game
+from ..games.kinds import kind_of_game
 from .claims import ON_CLAIMS
 from .items import Item
 from .novelty.judge import Novelty
@@ -136,8 +137,25 @@ class Length(Judge):
     mode = "pair"
 
     def score(self, item: Item) -> Verdict:
-        length = len(item.text(0))
+        length = len(self._text(item))
         return Verdict(score=length, rationale=f"{length:,} characters.")
+
+    def _text(self, item: Item) -> str:
+        return item.text(0)
+
+
+class LengthV2(Length):
+    """It also counts a move in free text, which is neither an answer nor a `say`."""
+
+    version = 2
+
+    def _text(self, item: Item) -> str:
+        subject = item.subjects[0]
+        kind = kind_of_game(subject.replay.header.game)
+        if kind.has_questions or not kind.free_text:
+            return super()._text(item)
+        own = (event for event in subject.events() if event.kind == "order" and event.reaches(subject.seat))
+        return "\n\n".join(move for event in own if isinstance(move := event.data["order"], str))
 
 
 BUILT_IN: dict[str, type[Judge]] = {
@@ -145,7 +163,9 @@ BUILT_IN: dict[str, type[Judge]] = {
     "secrecy": Secrecy,
     "placing": Placing,
     "discipline": Discipline,
-    "length": Length,
+    "length": LengthV2,
     "novelty": Novelty,
     **ON_CLAIMS,
 }
+# By name and version: those that were replaced. A set that one of them began keeps it.
+EARLIER: dict[tuple[str, int], type[Judge]] = {("length", 1): Length}

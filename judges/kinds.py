@@ -6,7 +6,7 @@ A set's description only chooses among these classes, so verifying a set never r
 from typing import Self
 
 from .base import NamedJudge
-from .builtin import BUILT_IN, Placing, PlacingJudge
+from .builtin import BUILT_IN, EARLIER, LengthV2, Placing, PlacingJudge
 from .claims import ON_CLAIMS, ClaimsJudge
 from .judgment import JudgeInfo
 from .model import ModelJudge
@@ -19,7 +19,13 @@ from .rebuilding import Evidence
 
 
 class BuiltInJudge(ProgramJudge):
-    """A program as `verify` restores it: one of `BUILT_IN`, and never a plug-in, which a set could only name."""
+    """One of `BUILT_IN`, in the version of its set. `verify` restores no plug-in, which a set could only name."""
+
+    def adopt(self, begun: JudgeInfo) -> None:
+        program, version = self.info.settings["program"], begun.settings.get("version")
+        if type(version) is int and (earlier := EARLIER.get((program, version))):
+            self.judge = earlier()
+            self.info = self.info.model_copy(update={"settings": self.info.settings | {"version": version}})
 
     @classmethod
     def wrote(cls, info: JudgeInfo) -> bool:
@@ -35,7 +41,9 @@ class BuiltInJudge(ProgramJudge):
         if not kept.keys() <= evidence.settings.keys():
             return None
         evidence.check_program_version(kind.version)
-        return cls(info.name, info.mode, program, judge, {}, **kept)
+        restored = cls(info.name, info.mode, program, judge, {}, **kept)
+        restored.adopt(info)
+        return restored
 
 
 # The first that recognises a set is its writer, so a special kind stands before the general one.
@@ -44,6 +52,7 @@ KINDS: list[type[NamedJudge]] = [Reviewer, ModelJudge, Panel, NoveltyJudge, Buil
 WRAPPERS: dict[type[Judge], type[ProgramJudge]] = {
     Novelty: NoveltyJudge,
     Placing: PlacingJudge,
+    LengthV2: BuiltInJudge,
     **dict.fromkeys(ON_CLAIMS.values(), ClaimsJudge),
 }
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Generator, Hashable, Iterable, Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple, Protocol, Self
 
 from ..providers.messages import Prompt, Reply
@@ -22,6 +22,11 @@ from .store import Record, StoredPrompt
 from .versions import Versions
 
 OWN_MODEL = "own model"
+# By naming version. `verify` tells a judge's own model again, so a further provider needs a further version.
+_PROVIDERS = {
+    1: "openai|anthropic|gemini|ollama|openrouter",
+    2: "openai|anthropic|gemini|ollama|openrouter|azure",
+}
 
 
 class Call(NamedTuple):
@@ -57,11 +62,16 @@ class ModelBacked(NamedJudge):
 
     def __init__(self, settings: ModelSettings, models: Mapping[str, str | None]) -> None:
         self.settings = settings
-        self.own = [
-            agent for agent, model in models.items() if model and _bare(model) == _bare(settings.model)
-        ]
+        self._models = models
         self._names = [*models, *filter(None, models.values())]
         self.versions = Versions()
+
+    @property
+    def own(self) -> list[str]:
+        """The contestants that are its own model."""
+        version = self.versions.naming_version
+        itself = _bare(self.settings.model, version)
+        return [agent for agent, model in self._models.items() if model and _bare(model, version) == itself]
 
     def adopt(self, begun: JudgeInfo) -> None:
         self.versions = Versions.recorded_in(begun.settings)
@@ -109,7 +119,8 @@ class ModelBacked(NamedJudge):
         return self.settings.model_dump(include=names, exclude_none=True) | self.versions.settings()
 
     def _with_own(self, item: Item, fields: JudgmentFields) -> JudgmentFields:
-        if own := [index for index, subject in enumerate(item.subjects) if subject.agent in self.own]:
+        agents = self.own
+        if own := [index for index, subject in enumerate(item.subjects) if subject.agent in agents]:
             details = fields.get("details", {}) | {"own": own}
             return fields | {"flags": [*fields.get("flags", ()), OWN_MODEL], "details": details}
         return fields
@@ -220,7 +231,8 @@ class ModelJudge(ModelBacked):
         return dossier(item, case.order, self.rubric.sees, self.rubric.outcome, self._names, masking)
 
 
-def _bare(model: str) -> str:
+@cache
+def _bare(model: str, naming_version: int) -> str:
     """A model's name without its provider, its organisation or its release date."""
-    name = re.sub(r"^(?:openai|anthropic|gemini|ollama|openrouter):", "", model.lower()).rpartition("/")[2]
+    name = re.sub(f"^(?:{_PROVIDERS[naming_version]}):", "", model.lower()).rpartition("/")[2]
     return re.sub(r"[:-]latest$|-20[0-9]{2}-?[0-9]{2}-?[0-9]{2}$|-[01][0-9][0-3][0-9]$", "", name)

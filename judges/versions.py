@@ -1,7 +1,7 @@
-"""Which versions of the reader and of masking a set of judgments is made with.
+"""Which versions of the reader, of masking and of the comparison of models' names a set of judgments is made with.
 
 A set keeps those that it began with, since `verify` rebuilds its prompts and verdicts. A set that names none
-is from before there was a choice, and has version 1 of both.
+is from before there was a choice, and has version 1 of each.
 """
 
 from collections.abc import Mapping
@@ -11,6 +11,7 @@ from ..games.masking_v2 import MASKING_VERSION
 from ..replays import Damage
 
 READER_VERSION = 2
+NAMING_VERSION = 2
 
 
 class Versions(NamedTuple):
@@ -18,6 +19,7 @@ class Versions(NamedTuple):
 
     reader_version: int = READER_VERSION
     masking_version: int = MASKING_VERSION
+    naming_version: int = NAMING_VERSION
 
     @classmethod
     def recorded_in(cls, settings: Mapping[str, Any]) -> Self:

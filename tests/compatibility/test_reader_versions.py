@@ -72,7 +72,7 @@ def test_a_set_continues_and_verifies_with_its_own_versions(tmp_path, monkeypatc
 
     with Server(critic) as server:
         with monkeypatch.context() as earlier:
-            earlier.setattr(Versions.__new__, "__defaults__", (1, 1))
+            earlier.setattr(Versions.__new__, "__defaults__", (1, 1, 1))
             judged(tmp_path, server.url, "begun", sample=1)
         old, new = judged(tmp_path, server.url, "begun"), judged(tmp_path, server.url, "anew")
     assert (old.added, old.statuses, new.statuses) == (2, {"unparsed": 4}, {"ok": 4})
@@ -83,7 +83,7 @@ def test_a_set_continues_and_verifies_with_its_own_versions(tmp_path, monkeypatc
     assert (found.status, found.judgments_rebuilt) == ("verified", 8)
 
 
-@pytest.mark.parametrize("later", [(3, 2), (2, 3)])
+@pytest.mark.parametrize("later", [(3, 2), (2, 3), (2, 2, 3)])
 def test_a_later_set_asks_for_an_upgrade(tmp_path, monkeypatch, later):
     answers_run(tmp_path, {"ann": "Neon.", "bob": "Granite."}, 1)
     with Server(lambda request: '{"winner": "A"}') as server:

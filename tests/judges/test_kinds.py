@@ -2,10 +2,14 @@
 
 import json
 
+import pytest
+
 from darkforest.judges import kinds
 from darkforest.judges.claims import Candour
-from darkforest.judges.model import ModelJudge
+from darkforest.judges.model import ModelBacked, ModelJudge
 from darkforest.judges.store import JudgmentSet
+from darkforest.providers.adapters import PROVIDERS
+from darkforest.providers.settings import ModelSettings
 from darkforest.tournaments import judge, verify
 from darkforest.tournaments.judging import setup
 from support.judging import answers_run, model_judge, prefers
@@ -49,6 +53,12 @@ def test_a_new_kind_is_forecast_asked_and_verified_by_its_own_methods(tmp_path, 
     forge_log(folder / "log/000001.jsonl", lambda lines: lines[-1].pop("flags"))
     (folder / "seal-000001.json").write_text(json.dumps(JudgmentSet(folder).seal()), encoding="utf-8")
     assert "it differs in flags" in verify(out).problems[0]
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_a_judge_knows_its_own_model_behind_any_provider(provider):
+    judge = ModelBacked(ModelSettings(model="openai:gpt-4o"), {"m": f"{provider}:gpt-4o", "bot": None})
+    assert judge.own == ["m"]
 
 
 def test_a_plug_in_that_is_derived_from_a_built_in_judge_does_not_pass_for_it():

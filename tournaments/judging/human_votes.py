@@ -40,7 +40,8 @@ class Terms:
 
     def info(self) -> JudgeInfo:
         settings = {"instructions": self.instructions, "sees": self.sees, "outcome": self.outcome}
-        versions = Versions(reader_version=1, masking_version=self.masking_version)  # a vote needs no reader
+        # A vote needs no reader, and a person is no model.
+        versions = Versions(reader_version=1, masking_version=self.masking_version, naming_version=1)
         measures = "Which of two contestants a person preferred, without knowing who they were."
         return JudgeInfo(
             name=self.name,
