@@ -8,6 +8,7 @@ import subprocess
 import pytest
 from golden.stored.record import ADDRESS, EXAMPLES, HERE, answer, do, facts, write_missing
 
+from darkforest.providers.adapters import ADAPTERS
 from darkforest.records.saved import SavedRun
 from support.releases import contents, few_resamples
 from support.runs import records, snapshot
@@ -49,7 +50,7 @@ def test_a_stored_run_verifies(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in EXAMPLES if "packet.zip" in expected(name)])
 def test_a_stored_packet_verifies(name):
-    status = "partial" if name == "held-out" else "verified"
+    status = "partial" if name in ("held-out", "logged") else "verified"
     assert facts(HERE / name / "packet.zip") == expected(name)["packet.zip"] | {"status": status}
 
 
@@ -69,6 +70,26 @@ def test_every_kind_of_judge_is_stored():
     sets = [each.info for name in EXAMPLES for each in SavedRun(HERE / name / "run").judgment_sets()]
     assert {info.kind for info in sets} == {"model", "program", "panel", "person", "imported", "labels"}
     assert {"peer", "novelty"} <= {info.name.partition("/")[0] for info in sets}
+
+
+def test_a_reply_in_every_wire_format_is_stored():
+    assert {reply["api"] for reply in records(HERE / "streamed/run", "reply")} == ADAPTERS.keys()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "length", "flags"), [("moves", 0, []), ("moves-2", 49, ["own model"])])
+def test_a_set_keeps_the_version_of_its_judge(name, length, flags, tmp_path):
+    run = copied(name, tmp_path) / "run"
+    sets = {each.info.kind: each for each in SavedRun(run).judgment_sets()}
+    counted, said = (
+        [each for each in sets[kind].judgments() if each.subjects[0].agent == "m"]
+        for kind in ("program", "model")
+    )
+    assert (counted[0].score, said[0].flags) == (length, flags)
+    shutil.rmtree(sets["program"].log)
+    sets["program"].seals()[0].unlink()
+    do("judge", run, "--judge", "length", "--mode", "score")
+    assert verdicts(run) == verdicts(HERE / name / "run")
 
 
 @pytest.mark.slow

@@ -22,6 +22,7 @@ from support.panels import prompt_of, vain
 from support.releases import key_pair
 from support.runs import cli, varied_order
 from support.server import Request, Server, error
+from support.streams import answer_in_kind
 
 HERE = Path(__file__).parent
 ADDRESS = re.compile(rb"http://127\.0\.0\.1:\d+/v1")
@@ -145,6 +146,39 @@ agents = [
     { name = "bob", model = "openai:birch-2.5", base_url = "URL" },
 ]
 """
+MOVES = """game = "textarena:TicTacToe-v0"
+deals = 1
+seed = 7
+limits = { concurrency = 1 }
+agents = [{ name = "m", model = "azure:critic", base_url = "URL" }, { bot = "random" }]
+judges = [{ program = "length", mode = "score" }, { model = "openai:critic", base_url = "URL" }]
+"""
+STREAMED = """game = "exam"
+seed = 7
+options = { tasks = "questions.csv", shots = 1, sample = SAMPLE }
+limits = { concurrency = 1 }
+agents = [
+    { name = "chat", model = "openai:pupil", base_url = "URL" },
+    { name = "responses", model = "openai:pupil", base_url = "URL", responses_api = true },
+    { name = "messages", model = "anthropic:pupil", base_url = "URL" },
+    { name = "gemini", model = "gemini:pupil", base_url = "URL" },
+    { name = "ollama", model = "ollama:pupil", base_url = "ROOT" },
+    { name = "router", model = "openrouter:maker/pupil", base_url = "URL" },
+]
+"""
+JOINED = """game = "openspiel:go"
+deals = DEALS
+seed = 7
+options = { board_size = 3, komi = 0.5 }
+
+[[agents]]
+name = "one"
+bot = "random"
+
+[[agents]]
+name = "two"
+bot = "random"
+"""
 BOTS = """game = "kuhn-poker"
 deals = 2
 agents = [{ name = "one", bot = "random" }, { name = "two", bot = "random" }]
@@ -238,6 +272,44 @@ def grown(server):
     do("export", "run", "--out", "packet.zip")
 
 
+def joined(server):
+    """Agents that meet each other, and a newcomer that catches up with them, under an option that is a decimal."""
+    do("run", typed("first.toml", JOINED.replace("DEALS", "1")), "--out", "run")
+    large = JOINED.replace("DEALS", "2") + '\n[[agents]]\nname = "three"\nbot = "random"\n'
+    do("run", typed("spec.toml", large), "--out", "run", "--extend")
+    do("export", "run", "--out", "packet.zip")
+
+
+def streamed(server):
+    """A streamed reply in every wire format, in an exam with examples that then took a further question."""
+    server.handler = lambda request: answer_in_kind(request, "<think>Add.</think>Answer: 5")
+    typed("questions.csv", "question,answer\nWhat is 2 + 3?,5\nAnd 2 + 2?,4\nAnd 1 + 1?,2\n")
+    spec = STREAMED.replace("ROOT", server.root)
+    do("run", typed("first.toml", spec.replace("SAMPLE", "1"), server.url), "--out", "run")
+    do("run", typed("spec.toml", spec.replace("SAMPLE", "2"), server.url), "--out", "run", "--extend")
+    do("export", "run", "--out", "packet.zip", "--include", "replies,tasks")
+
+
+def moves(server):
+    """Moves in free text by a model on Azure, judged by their length and by that same model."""
+    server.handler = lambda request: "The centre: [4]" if "/openai/" in request.path else answer(request)
+    do("run", typed("spec.toml", MOVES, server.url), "--out", "run")
+
+
+def logged(server):
+    """Another tool's log, with its marks, its counts of tokens and two epochs."""
+    header = {"task": "sums", "model": "maker/pupil", "config": {"epochs": 2}}
+    used = {"input_tokens": 3, "output_tokens": 2, "total_tokens": 5}
+    samples = [
+        {"id": 1, "epoch": epoch, "input": "Half of 1?", "target": r"\boxed{\frac{1}{2}}"}
+        | {"output": {"completion": said, "usage": used}, "scores": {"math": {"value": mark}}}
+        for epoch, said, mark in ((1, r"\boxed{\sqrt{1/4}}", "C"), (2, r"\boxed{2}", "I"))
+    ]
+    log = typed("log.json", json.dumps({"status": "success", "eval": header, "samples": samples}))
+    do("import", "inspect", log, "--out", "run")
+    do("export", "run", "--out", "packet.zip")
+
+
 def stopped(server):
     """A gauntlet that the stopping rule ended."""
     do("run", typed("spec.toml", STOPPED), "--out", "run")
@@ -303,6 +375,9 @@ EXAMPLES = {
 # Plans of format 2, packets of edition 2, and version 2 of the readers and of masking.
 EXAMPLES |= {"judged-2": judged, "peers-2": peers}
 EXAMPLES |= {"batched": batched, "grown": grown, "stopped": stopped, "talked": talked, "episodes": episodes}
+EXAMPLES |= {"joined": joined, "streamed": streamed, "logged": logged, "moves": moves}
+# Version 2 of the judge `length`, and of how a judge knows its own model.
+EXAMPLES |= {"moves-2": moves}
 
 
 def facts(path):
