@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine import InputError
+from ...engine.activity import step
 
 Vector = NDArray[np.float64]
 
@@ -70,7 +71,8 @@ class Semantics:
     def __init__(self, source: str = DEFAULT_MODEL, folder: Path = Path()) -> None:
         """`source` is a folder, relative to `folder`, or else a name on the hub. Raises InputError."""
         runtime, tokenizers = _library("onnxruntime"), _library("tokenizers")
-        model, tokenizer = _files(source, folder)
+        with step(f"Fetching {source}"):
+            model, tokenizer = _files(source, folder)
         self._vectors: dict[str, Vector | None] = {}
         try:
             self.model_hash = _sha256(model)

@@ -5,6 +5,7 @@ from collections.abc import Set
 from functools import cached_property, lru_cache
 from itertools import chain
 
+from ...engine.activity import counted
 from ..program import Verdict
 from . import checks
 from .answers import prompt_key
@@ -38,7 +39,8 @@ class Scorer:
 
     @cached_property
     def _pairs(self) -> Usage[Phrase]:
-        return usage_of(chain.from_iterable(self.crowd.prompts.values()), [2])
+        answers = counted(self.crowd.prompts.values(), "Reading the crowd", "prompts")
+        return usage_of(chain.from_iterable(answers), [2])
 
     @cached_property
     def _prompts_with(self) -> Counter[str]:

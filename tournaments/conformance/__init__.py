@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any, Literal
 
+from ...engine.activity import counted, step
 from ...games import find_game
 from ...games.libraries import check_playable
 from ...games.plugins import authors_line
@@ -66,7 +67,8 @@ def check_game(
         "timeout_s": timeout_s,
         "suite": True,
     }
-    results = _examine(job, hash_seeds[0], [*CHECKS, DETERMINISM])
+    with step(f"Checking {game.id}"):
+        results = _examine(job, hash_seeds[0], [*CHECKS, DETERMINISM])
     checks = {result["name"]: Check(result["name"], result["status"], result["detail"]) for result in results}
     last = results[-1]
     if (last["name"], last["status"]) == (DETERMINISM, "passed"):
@@ -77,7 +79,7 @@ def check_game(
 
 
 def _determinism(job: Job, hash_seeds: Sequence[int], first: list[list[str]]) -> Check:
-    for hash_seed in hash_seeds[1:]:
+    for hash_seed in counted(hash_seeds[1:], "Checking determinism", "processes"):
         (result,) = _examine({**job, "suite": False}, hash_seed, [DETERMINISM])
         if result["status"] != "passed":
             return Check(DETERMINISM, "failed", result["detail"])

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ...engine import InputError
+from ...engine.activity import counted
 from ...engine.errors import suggest
 from ...engine.wording import count
 from ...records.origins import Import
-from ...replays import Damage as Damage
 from ...replays import disk
 from ...replays.folder import RunFolder
 from ..play.opening import check_unused
@@ -124,9 +124,11 @@ def import_run(
 def _warn_of_marks(source: Source, folder: RunFolder, path: Path) -> None:
     """Our accuracy may not be the figure that the source published, and that should be no surprise."""
     judges = [judge for judge in source.judges.values() if judge.info.scale == [0, 1]]
+    if not judges:
+        return
     passed = {
         ((replay.header.task or {})["id"], replay.header.seats[0]): replay.outcome().facts.get("passed")
-        for replay in (folder.matches() if judges else ())
+        for replay in counted(folder.matches(), "Comparing marks", "matches")
     }
     for judge in judges:
         theirs: dict[tuple[str, str], float] = {}  # a conversation is right if each of its turns is

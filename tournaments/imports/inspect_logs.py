@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...engine import Answer, InputError
+from ...engine.activity import counted
 from ...games.exam import LETTERS
 from ...inputs.cells import RowPlace
 from ...inputs.import_cells import ImportCells, checked_name
@@ -33,7 +34,7 @@ def read(source: Source, path: Path) -> None:
         if header.get("status") != "success":
             source.warn(file, "the evaluation did not finish. The samples that it has are imported.")
         number = 0
-        for number, sample in enumerate(samples, 1):
+        for number, sample in enumerate(counted(samples, f"Reading {file.name}", "samples"), 1):
             place = RowPlace.numbered(file, number, number, "samples", sample)
             _read_sample(source, header, ImportCells(place, _attached(sample)))
         if not number:

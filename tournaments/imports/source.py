@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from blake3 import blake3
 
 from ...engine import Answer, InputError
+from ...engine.activity import counted
 from ...games.exam.shapes import Check, Task
 from ...games.exam.v1.words import visible
 from ...inputs.cells import RowPlace
@@ -135,7 +136,7 @@ class Source:
         table = read_table(path, required, aliases)
         regular = path.is_file()
         self.count_in(path)
-        for place, row in table.placed:
+        for place, row in counted(table.placed, f"Reading {path.name}", "rows"):
             if not regular:  # a pipe cannot be read again
                 self._files.update(ascii([v for v in row.values() if isinstance(v, str | int)]).encode())
             yield ImportCells(place, row)

@@ -5,8 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ...engine import InputError
+from ...engine.activity import counted
 from ...judges.items import Item, Subject
 from ...judges.judgment import Judged, JudgeInfo, Judgment
+from ...judges.model import OWN_MODEL
 from ...judges.store import writing
 from ...replays.folder import RunFolder
 from .source import Source, Verdict
@@ -35,7 +37,7 @@ def write_verdicts(folder: RunFolder, source: Source) -> list[ImportedJudge]:
             raise InputError(f"two judges would be called {info.name!r}. Rename one.")
         if judgments := [_judgment(info, verdict, subjects) for verdict in judge.by_case.values()]:
             with writing(folder.judgments, info) as writer:
-                for judgment in judgments:
+                for judgment in counted(judgments, f"Importing {info.name}", "judgments"):
                     writer.add(judgment)
             written.append(_summary(info, judgments))
     return written
@@ -43,7 +45,7 @@ def write_verdicts(folder: RunFolder, source: Source) -> list[ImportedJudge]:
 
 def _subjects(folder: RunFolder) -> _Subjects:
     found: _Subjects = {}
-    for replay in folder.matches():
+    for replay in counted(folder.matches(), "Reading", "matches"):
         header, subject = replay.header, Subject(replay, 0)
         task = header.task or {}
         for turn in (None, *range(1, len(task["turns"]) + 1)):
@@ -76,7 +78,7 @@ def _judgment(info: JudgeInfo, verdict: Verdict, subjects: _Subjects) -> Judgmen
         details["baseline"] = index[0]
     model = verdict.fields.get("model", info.model)
     if own := [at for at, name in enumerate(names) if model and _model_key(name) == _model_key(model)]:
-        fields["flags"], details["own"] = ["own model"], own
+        fields["flags"], details["own"] = [OWN_MODEL], own
     return Judgment.model_validate(
         fields
         | {"subjects": [each for _, each in found], "deal": found[0][0], "turn": verdict.turn}

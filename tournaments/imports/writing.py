@@ -4,11 +4,11 @@ import json
 from collections import Counter
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from ...engine import Answer, Header, InputError, Match
+from ...engine.activity import counted, step
 from ...exams.tools import check_tools, run_tool
 from ...games import find_game
 from ...games.exam.shapes import Task
@@ -21,6 +21,7 @@ from ...replays.calllog import CallLog
 from ...replays.folder import RunFolder
 
 MAX_CONVERSATION = 3_000_000  # characters, which fit a replay's frame whatever they are
+_MATCHES_A_FILE = 200
 _UNKNOWN: ImportedUsage = {"usage": {}, "cost_usd": None, "latency_s": None}
 
 
@@ -94,13 +95,17 @@ def write_run(
     """`played` plays one match to its end, and logs what the source says of its answers."""
     write_plan(folder, plan, kept)
     read_plan(folder)  # raises Damage if the tasks are more than a reader accepts
-    seed, numbers = bytes.fromhex(kept.seed), iter(range(plan.schedule.matches))
-    with closing(CallLog(folder.calls)) as log:
-        while batch := list(islice(numbers, 200)):
-            headers = (plan.schedule.header(number, seed) for number in batch)
-            encoded = (encode_match(header, played(header, log).frames) for header in headers)
-            folder.save_matches(range(batch[0], batch[-1] + 1), b"".join(encoded))
-    disk.publish_json(folder.manifest, folder.manifest_for(replay.digest for replay in folder.matches()))
+    seed, total = bytes.fromhex(kept.seed), plan.schedule.matches
+    with closing(CallLog(folder.calls)) as log, step("Importing", "matches", total) as importing:
+        for first in range(0, total, _MATCHES_A_FILE):
+            numbers, encoded = range(total)[first : first + _MATCHES_A_FILE], list[bytes]()
+            for number in numbers:
+                header = plan.schedule.header(number, seed)
+                encoded.append(encode_match(header, played(header, log).frames))
+                importing.done += 1
+            folder.save_matches(numbers, b"".join(encoded))
+    saved = counted(folder.matches(), "Checking", "matches", total)
+    disk.publish_json(folder.manifest, folder.manifest_for(replay.digest for replay in saved))
 
 
 def _check_sizes(saved: Sequence[Answered]) -> None:

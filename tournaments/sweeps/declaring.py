@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from ...engine import InputError
+from ...engine.activity import counted
 from ...records.collections import (
     SWEEP,
     SWEEP_FORMAT,
@@ -100,7 +101,7 @@ def declare(sweep: Sweep, out: Path, key: Key | None, scheduler: str | None) -> 
     settled = {"deals": first.spec.deals, "agents": first.spec.agents}
     with disk.new_folder(out) as draft:
         runs: list[DeclaredRun] = []
-        for name, options, spec in sweep.members:
+        for name, options, spec in counted(sweep.members, "Planning", "runs"):
             # Equal commitments mark two runs as copies of the same play, so each run has a salt of its own.
             secrets = first.secrets.model_copy(update={"seed_salt": commitments.new_salt()})
             folder = RunFolder(draft / name)

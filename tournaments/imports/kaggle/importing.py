@@ -8,6 +8,7 @@ from pathlib import Path
 from blake3 import blake3
 
 from ....engine import InputError
+from ....engine.activity import counted
 from ....games.episodes import contradiction_words, recorded_result
 from ....games.libraries import in_units
 from ....games.openspiel.recorded import EpisodeTask
@@ -107,7 +108,7 @@ class _Reader:
 def import_episodes(path: Path, out: Path) -> ImportedEpisodes:
     """`out` is the run, or the folder of the runs if there are several. Raises InputError."""
     reader = _Reader()
-    for file in _files(path):
+    for file in counted(_files(path), "Reading", "episodes"):
         reader.add(file)
     groups = [group for group in reader.groups.values() if group.episodes]
     if not groups:
