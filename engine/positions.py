@@ -1,7 +1,7 @@
 """Play many matches of a small game, and apply its rules only once to each position.
 
-A game sees nothing but its options, its draws and the orders. So matches in which those are the same have the same
-events, and the events of the first serve for the rest. Every match still makes its own draws and asks its own agents.
+A game without a task sees nothing but its options, its draws and the orders. So matches in which those are the same
+have the same events, and the first one's serve for the rest. Each still makes its own draws and asks its own agents.
 Re-execution never uses this, so `verify` checks each such match against the rules.
 """
 
@@ -68,13 +68,13 @@ class Positions(Generic[_Result]):
         Nothing is kept of a game that may have randomness of its own, since its first luck would be repeated.
         """
         self._game, self._result = game, result
-        self._is_small = is_deterministic and game.example_task is None
+        self._is_small = is_deterministic
         self._start: dict[Any, Any] = {}
         self._room = MAX_BYTES
 
     def play(self, header: Header, answer: Callable[[View], Answer], tools: Tools) -> _Result:
         """`answer` gets the views that `Match.play` would give it."""
-        if not self._is_small:
+        if not self._is_small or header.task is not None:
             return self._played(Match(self._game, header, tools=tools), answer)
         chance, seats, options = Chance(header.seed), len(header.seats), self._game.settle(header.options)
         # Each match decodes its own events, so an agent that changes one reaches no other match.
@@ -86,8 +86,8 @@ class Positions(Generic[_Result]):
                 request, seen, after = position
                 feed = feeds[request.seat]
                 feed.frames = seen
-                given.append(answer(View(request, seats, options, feed)))
-                position = after.get(_plain_order(given[-1]))
+                given.append(reply := answer(View(request, seats, options, feed)))
+                position = after.get(_plain_order(reply))
             elif type(position) is _Draw:
                 bound, name, after = position
                 position = after.get(chance.below(bound, *name))

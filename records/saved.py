@@ -112,7 +112,7 @@ class SavedRun:
         self.readers_folder = beside(self.path) if self.is_packet and with_reader else None
         self.reader_name = self._reader_name(self.readers_folder) if self.readers_folder else None
 
-    @property
+    @cached_property
     def kind(self) -> Kind:
         return kind_of_game(self.plan.spec.game)
 

@@ -7,6 +7,7 @@ place in the schedule, so it does not matter who plays which match, or when.
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, ClassVar
 
 from ..engine import Header
@@ -81,7 +82,7 @@ class Schedule:
 
     def header(self, match: int, run_seed: bytes) -> Header:
         deal = self.deal(match)
-        seed = derive(run_seed, "deal", deal)
+        seed = _deal_seed(run_seed, deal)
         seats, task = self.seats(match), self.task(deal)
         return Header(
             self.game, self.rules, self.options, seed, seats, self.retries, match, deal, self.origin, task
@@ -217,6 +218,11 @@ class Gauntlet(Schedule):
 
     def matches_of(self) -> dict[str, int]:
         return dict.fromkeys(self.contestants, self.deals * self._size) | Schedule.matches_of(self)
+
+
+@lru_cache(maxsize=1)  # a deal's matches follow each other
+def _deal_seed(run_seed: bytes, deal: int) -> bytes:
+    return derive(run_seed, "deal", deal)
 
 
 def _gauntlet_seed(run_seed: bytes, deal: int, rotation: int, seat: int) -> bytes:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from ...replays import Replay
 from ...replays.folder import ReplayFile, RunFolder, WithheldFile, named
-from ..schedule import Schedule
+from ..schedule import Schedule, overlap
 
 _Files = list[ReplayFile | WithheldFile]
 _Note = Callable[[bytes], object]
@@ -48,9 +48,10 @@ def _read(files: _Files, numbers: range, schedule: Schedule, note: _Note, read: 
                 if number in numbers:
                     note(digest)
             continue
+        all_count = overlap([file.matches], schedule.stretches()) == [file.matches]
         for replay in read(file):
             if (number := replay.header.match) in numbers:
                 note(replay.digest)
                 # One that is past the plan is passed on, for the reader to refuse.
-                if schedule.counts(number) or number >= schedule.numbers:
+                if all_count or schedule.counts(number) or number >= schedule.numbers:
                     yield replay

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -75,6 +76,20 @@ def _half_points(ours: float, theirs: float) -> int:
     return 2 if ours > theirs else 0
 
 
+@lru_cache(maxsize=1024)  # a small game has few results
+def _pairs(
+    seats: Sequence[str], scores: Sequence[float], teams: Sequence[str]
+) -> list[tuple[str, str, int, int]]:
+    if len(seats) != len(scores):
+        raise ValueError("there is not one score for each seat")
+    weight = round(1 / max(len(seats) - 1, 1) * _UNIT)
+    return [
+        (seats[a], seats[b], _half_points(scores[a], scores[b]), weight)
+        for a, b in combinations(range(len(seats)), 2)
+        if seats[a] != seats[b] and are_rivals(teams, a, b)
+    ]
+
+
 class Comparisons:
     """What `rate` fits. A player against itself is skipped. Past 4,096 clusters, they share blocks."""
 
@@ -97,12 +112,8 @@ class Comparisons:
         self, seats: Sequence[str], scores: Sequence[float], cluster: Cluster, teams: Sequence[str] = ()
     ) -> None:
         """Every pair of rivals, weighted so that without teams a seat's pairs add up to one comparison."""
-        if len(seats) != len(scores):
-            raise ValueError("there is not one score for each seat")
-        weight = round(1 / max(len(seats) - 1, 1) * _UNIT)
-        for a, b in combinations(range(len(seats)), 2):
-            if seats[a] != seats[b] and are_rivals(teams, a, b):
-                self._add(seats[a], seats[b], _half_points(scores[a], scores[b]), cluster, weight)
+        for a, b, halves, weight in _pairs(tuple(seats), tuple(scores), tuple(teams)):
+            self._add(a, b, halves, cluster, weight)
 
     def _add(self, a: str, b: str, halves: int, cluster: Cluster, weight: int) -> None:
         slot = self._slot(cluster)
@@ -166,7 +177,8 @@ class Comparisons:
     def _player(self, name: str) -> int:
         if name not in self._players:
             check_players(len(self._players) + 1)
-        return self._players.setdefault(name, len(self._players))
+            self._players[name] = len(self._players)
+        return self._players[name]
 
     def _slot(self, cluster: Cluster) -> int:
         slot, moved = self._clusters.slot(cluster)

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -19,6 +19,11 @@ def _empty() -> list[int]:
     return [0, 0]
 
 
+@lru_cache(maxsize=1024)
+def _exact(value: float) -> int:
+    return round(float(value) * _UNIT)
+
+
 class Means:
     """What `rank_means` ranks. Past 4,096 clusters, they share blocks.
 
@@ -31,7 +36,7 @@ class Means:
         self.sums: defaultdict[tuple[int, str], list[int]] = defaultdict(_empty)  # total and count
 
     def add(self, name: str, value: float, cluster: Cluster) -> None:
-        exact = round(float(value) * _UNIT)
+        exact = _exact(value)
         slot, moved = self.clusters.slot(cluster)
         if moved:
             earlier, self.sums = self.sums, defaultdict(_empty)
