@@ -93,15 +93,15 @@ class JudgmentSet:
         except ValidationError:
             raise Damage("corrupt", f"{path.name}/judge.json does not describe a judge") from None
 
-    def records(self) -> Iterator[dict[str, Any]]:
-        """The whole log: calls, judgments and shared records. Their shapes are not checked."""
+    def records(self, *types: str) -> Iterator[dict[str, Any]]:
+        """The whole log: calls, judgments and shared records, or only those of `types`. Their shapes are not checked."""
         try:
-            yield from counted(read_logs(self.log), "Reading", "records of judges")
+            yield from counted(read_logs(self.log, types or None), "Reading", "records of judges")
         except Damage as damage:
             raise SetDamage(damage.status, f"judgments/{self.path.name}/{damage}") from None
 
     def judgments(self) -> Iterator[Judgment]:
-        return (self.judgment_in(record) for record in self.records() if record.get("type") == "judgment")
+        return (self.judgment_in(record) for record in self.records("judgment"))
 
     def judgment_in(self, record: dict[str, Any]) -> Judgment:
         try:

@@ -271,10 +271,10 @@ def _records(file: Path) -> Iterable[dict[str, Any]]:
 
 
 def _withheld_values(value: Any) -> int:
-    if isinstance(value, dict):
-        table = cast(dict[str, Any], value)
-        return 1 if commitments.is_withheld(table) else sum(map(_withheld_values, table.values()))
-    return sum(map(_withheld_values, cast(list[Any], value))) if isinstance(value, list) else 0
+    if commitments.is_withheld(value):
+        return 1
+    items = cast("Any", value).values() if isinstance(value, dict) else value
+    return sum([_withheld_values(item) for item in items if isinstance(item, (dict, list))])
 
 
 def _count_reports(saved: SavedRun, found: PacketVerification) -> None:

@@ -52,7 +52,8 @@ _THINKING = re.compile(r"[<\[]/?(?:\w{1,20}:)?(?:think|thinking|thought|reasonin
 
 def _may_think(text: str) -> bool:
     """All that is shown as reasoning, and to be safe any other text with such a tag."""
-    return bool(_THINKING.search(text) or thinking_in(text))
+    # The tags that only `thinking_in` knows all hold a "<", and it is slow on the many replies without one.
+    return bool(_THINKING.search(text) or ("<" in text and thinking_in(text)))
 
 
 def kind_of(file: str, path: tuple[str | int, ...], value: Any, record: Mapping[str, Any]) -> str:

@@ -7,7 +7,7 @@ reviewed. So every hash of the run stays as it was.
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -26,6 +26,9 @@ from .review import Review
 
 # A run with more replay files than this has neighbouring ones joined, since an archive's entries are limited.
 MAX_REPLAY_FILES = 10_000
+
+_SEALED = {"$salt", "$value"}
+_NESTED = (dict, list)
 
 _Path = tuple[str | int, ...]
 
@@ -133,29 +136,38 @@ class Redaction:
 
         def rewritten(value: Any, path: _Path) -> Any:
             if isinstance(value, list):
-                return [rewritten(item, (*path, i)) for i, item in enumerate(cast("list[Any]", value))]
-            if not isinstance(value, dict):
-                public.append(value)
-                return value
-            table = cast("dict[str, Any]", value)
-            if table.keys() == {"$salt", "$value"}:
-                kind = kind_of(file, path, table["$value"], record)
-                if (
-                    kind in ("replies", "reasoning")
-                    and file.startswith("judgments/")
-                    and self._policy.why("rationales")
-                ):
-                    kind = "rationales"  # a judge's reply holds its rationale
-                passes = self._passes({path[-1]: table["$value"]}, kind, derived, f"{place}, {path[-1]}")
-                return table if passes else commitments.withhold(table)
-            if commitments.is_withheld(table):  # as in a reader's judgments that were appended
+                return [*rewritten_items(enumerate(cast("list[Any]", value)), path).values()]
+            if value.keys() == _SEALED:
+                kind = self._kind_of(file, path, value["$value"], record)
+                passes = self._passes({path[-1]: value["$value"]}, kind, derived, f"{place}, {path[-1]}")
+                return value if passes else commitments.withhold(value)
+            if commitments.is_withheld(value):  # as in a reader's judgments that were appended
                 self._count("other", "it was withheld already")
-            public.append({key: item if isinstance(item, str) else None for key, item in table.items()})
-            return {key: rewritten(item, (*path, key)) for key, item in table.items()}
+            public.append({key: item if isinstance(item, str) else None for key, item in value.items()})
+            return rewritten_items(value.items(), path)
+
+        def rewritten_items(items: Iterable[tuple[str | int, Any]], path: _Path) -> dict[str | int, Any]:
+            table = dict(items)
+            for key, item in table.items():
+                if isinstance(item, _NESTED):
+                    table[key] = rewritten(item, (*path, key))
+                else:
+                    public.append(item)
+            return table
 
         result = rewritten(record, ())
         self._review.note(self._review.in_value(public), place, False)
         return result
+
+    def _kind_of(self, file: str, path: _Path, value: object, record: dict[str, Any]) -> str:
+        kind = kind_of(file, path, value, record)
+        if (
+            kind in ("replies", "reasoning")
+            and file.startswith("judgments/")
+            and self._policy.why("rationales")
+        ):
+            return "rationales"  # a judge's reply holds its rationale
+        return kind
 
     def _passes(self, value: object, kind: str, derived: bool, place: str) -> bool:
         """Whether a value that can be withheld goes out. It is counted either way."""

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import import_module
-from itertools import pairwise, starmap
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast
 from urllib.parse import unquote
@@ -28,6 +28,8 @@ from .screening import FOLDERS, groups_possible
 
 Kind = Literal["credential", "email", "phone", "path", "pattern"]
 
+_SEQUENCES = (list, tuple)
+_NESTED = (dict, list, tuple)
 _CONTEXT = 24
 _REMEMBERED = 200_000
 
@@ -192,19 +194,34 @@ class Scanner:
     def scan_value(self, value: object, place: str) -> list[Finding]:
         """Every string in JSON-like data, keys included. Bytes and numbers are not text."""
         found: dict[str, Finding] = {}
-        waiting = [value]
+        clean, waiting = self._clean, [value]
         while waiting:
             item = waiting.pop()
             if isinstance(item, str):
-                if item not in self._clean:
+                if item not in clean:
                     found.update((each.id, each) for each in self.scan(item, place))
             elif isinstance(item, dict):
                 table = cast("dict[Any, Any]", item)
-                waiting += table
-                waiting += starmap(_with_name, table.items())
-            elif isinstance(item, list | tuple):
-                waiting += starmap(_with_name, pairwise([None, *cast("list[Any]", item)]))
+                if not clean.issuperset(table):
+                    waiting += table
+                waiting += self._unscanned(table.items())
+            elif isinstance(item, _SEQUENCES):
+                waiting += self._unscanned(pairwise([None, *cast("list[Any]", item)]))
         return list(found.values())
+
+    def _unscanned(self, named: Iterable[tuple[object, object]]) -> list[object]:
+        """The values that may hold new text. Each comes after its name."""
+        values: list[object] = []
+        for name, value in named:
+            if not isinstance(value, str):
+                if isinstance(value, _NESTED):
+                    values.append(cast(object, value))
+            # A setting's key, or the flag before an argument, is all that shows some values to be secret.
+            elif isinstance(name, str) and len(name) < 100 and _is_naming(name):
+                values += (value, f"password: {value}")
+            elif value not in self._clean:
+                values.append(value)
+        return values
 
     def _hits(self, text: str) -> list[_Hit]:
         """In order. Those that overlap become one, of the gravest kind, so accepting a path frees no key."""
@@ -231,16 +248,10 @@ def _is_naming(name: str) -> bool:
     return _NAMING.search(name) is not None
 
 
-def _with_name(name: object, value: object) -> object:
-    """A setting's key, or the flag before an argument, is all that shows some values to be secret."""
-    named = isinstance(value, str) and isinstance(name, str) and len(name) < 100 and _is_naming(name)
-    return {value: None, f"password: {value}": None} if named else value
-
-
 def _matches(text: str, rules: list[_Rule]) -> Iterator[_Hit]:
     for rule in rules:
-        part = "it" if rule.kind == "credential" and "it" in rule.pattern.groupindex else 0
         for match in rule.pattern.finditer(text):
+            part = "it" if rule.kind == "credential" and "it" in rule.pattern.groupindex else 0
             start, end = match.span(part)
             if rule.what == "Private Key":
                 # The pattern finds the heading, and the secret is what follows.

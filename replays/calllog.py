@@ -11,6 +11,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
+from io import BytesIO
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -27,15 +28,18 @@ ON_PROGRESS = ContextVar[Callable[[str], None] | None]("on_progress", default=No
 _STRIDE = 200  # lines between two such calls
 
 _LOG_NAME = re.compile(r"[0-9]{6}\.jsonl")
+_TYPE = re.compile(rb'\{"type":"(\w+)"')
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 _decode = json.JSONDecoder().decode  # only for bytes that `disk.parse_record` has accepted
 
 # Checking a line costs several times what parsing it does, and a report passes over a log many times. So this
-# process keeps the hash of each block of lines that it has found sound, with the block's last check. A name, size
-# or date is never trusted: bytes that differ have another hash, and are checked.
-_sound: dict[bytes, str] = {}
+# process keeps the hash of each block of lines that it has found sound, with its last check and line number. A name,
+# size or date is never trusted: bytes that differ have another hash, and are checked.
+_sound: dict[bytes, tuple[str, int]] = {}
 _BLOCK_BYTES = 2**18
-_MAX_BLOCKS = 2**16  # 16 GiB of logs, in 15 MB
+_MAX_BLOCKS = 2**16  # 16 GiB of logs, in 20 MB
+
+Types = tuple[str, ...] | None
 
 
 class LogIdentity(TypedDict):
@@ -147,19 +151,21 @@ def log_files(folder: Path) -> list[Path]:
     return [folder / name for name in names_in(folder) if is_log_name(name)]
 
 
-def read_log(path: Path) -> Iterator[dict[str, Any]]:
+def read_log(path: Path, types: Types = None) -> Iterator[dict[str, Any]]:
     """A file's records with their sealed values opened, and their `file` and `line`. Shapes are not checked.
+
+    With `types`, only the records of those types are given, though all are checked.
 
     Raises Damage at a line that was changed. A last line without its line end was being written when the
     run died, and was never acted on.
     """
-    return (record for _, record in placed_records(path))
+    return (record for _, record in placed_records(path, types))
 
 
-def placed_records(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+def placed_records(path: Path, types: Types = None) -> Iterator[tuple[int, dict[str, Any]]]:
     """What `read_log` gives, each after the byte at which its line starts."""
     reader = _Reader(path)
-    for offset, line in reader.lines():
+    for offset, line in reader.lines(types):
         record = commitments.opened(line)
         record["file"], record["line"] = reader.name, reader.number
         yield offset, record
@@ -177,14 +183,14 @@ def log_identity(path: Path, check: str | None = None) -> LogIdentity:
     Give `check` if the file's records have just been read, so that it is those that are identified.
     """
     reader = _Reader(path)
-    deque(reader.lines(skip_sound=True), maxlen=0)
+    deque(reader.lines(types=()), maxlen=0)
     return {"check": reader.check if check is None else check, "torn_bytes": reader.torn_bytes}
 
 
-def read_logs(folder: Path) -> Iterator[dict[str, Any]]:
+def read_logs(folder: Path, types: Types = None) -> Iterator[dict[str, Any]]:
     """Every record of a folder's logs, oldest first."""
     for path in log_files(folder):
-        yield from read_log(path)
+        yield from read_log(path, types)
 
 
 def forget_checks() -> None:
@@ -201,41 +207,46 @@ class _Reader:
         self.number = self.torn_bytes = 0
         self.check = ""
 
-    def lines(self, *, skip_sound: bool = False) -> Iterator[tuple[int, dict[str, Any]]]:
+    def lines(self, types: Types = None) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Those of the given types, or all, each after the byte at which it starts."""
         offset = 0
         for block in self._blocks():
             # The check before a block is hashed with it, since its lines are sound only in that place.
-            key = blake3(b"".join([self.check.encode(), b"\n", *block])).digest()
-            last = _sound.get(key)
-            if last and skip_sound:
-                self.number += len(block)
-                offset += sum(map(len, block))
-            else:
-                for data in block:
-                    self.number += 1
-                    if self.number % _STRIDE == 0 and (tell := ON_PROGRESS.get()):
-                        tell(f"{self.number:,} log records read")
-                    yield offset, _decode(data.decode()) if last else self._checked(data)
-                    offset += len(data)
-            if last:
-                self.check = last
+            key = blake3(f"{self.check}\n".encode()).update(block).digest()
+            known = _sound.get(key)
+            if types is None or types or not known:
+                yield from self._lines_in(block, offset, types, is_sound=known is not None)
+            if known:
+                self.check, self.number = known
             elif len(_sound) < _MAX_BLOCKS:
-                _sound[key] = self.check
+                _sound[key] = self.check, self.number
+            offset += len(block)
 
-    def _blocks(self) -> Iterator[list[bytes]]:
-        block: list[bytes] = []
-        size = 0
-        with self._path.open("rb", buffering=_BLOCK_BYTES) as stream:
-            while data := stream.readline(MAX_LINE_BYTES):
-                if not data.endswith(b"\n") and len(data) < MAX_LINE_BYTES:
-                    self.torn_bytes = len(data)
-                    break
-                block.append(data)
-                if (size := size + len(data)) >= _BLOCK_BYTES:
-                    yield block
-                    block, size = [], 0
-        if block:
-            yield block
+    def _lines_in(
+        self, block: bytes, offset: int, types: Types, is_sound: bool
+    ) -> Iterator[tuple[int, dict[str, Any]]]:
+        for data in BytesIO(block):
+            start, offset = offset, offset + len(data)
+            self.number += 1
+            if self.number % _STRIDE == 0 and (tell := ON_PROGRESS.get()):
+                tell(f"{self.number:,} log records read")
+            # A sound line repeats no key, so one that begins with its type has no other.
+            if is_sound and types and (begun := _TYPE.match(data)) and begun[1].decode() not in types:
+                continue
+            line = _decode(data.decode()) if is_sound else self._checked(data)
+            if types is None or commitments.opened(line.get("type")) in types:
+                yield start, line
+
+    def _blocks(self) -> Iterator[bytes]:
+        """Of whole lines, or ending in as much of an overlong one as a line may hold."""
+        with self._path.open("rb") as stream:
+            while not self.torn_bytes and (block := stream.read(_BLOCK_BYTES)):
+                if begun := len(block) - block.rfind(b"\n") - 1:
+                    block += (rest := stream.readline(max(MAX_LINE_BYTES - begun, 0)))
+                    if not rest.endswith(b"\n") and begun + len(rest) < MAX_LINE_BYTES:
+                        self.torn_bytes = begun + len(rest)
+                        block = block[: -self.torn_bytes]
+                yield block
 
     def _checked(self, data: bytes) -> dict[str, Any]:
         try:

@@ -82,7 +82,7 @@ def spend(judge: Verdicts) -> JudgeSpend:
             "unknown_cost_calls": 0,
         }
     total = Spend()
-    for record in judge.source.records():
+    for record in judge.source.records("intent", "reply", "imported"):
         try:
             total.add_unchecked(record)
         except (KeyError, TypeError, AttributeError):

@@ -113,7 +113,7 @@ def _all_capped(capped: Sequence[re.Match[str]]) -> str:
 def add_judges_replies(replies: Replies, judge: JudgmentSet) -> None:
     if judge.info.kind != "model":
         return
-    for record in judge.records():
+    for record in judge.records("reply"):
         match record:
             case {"type": "reply", "usage": {"output": int(tokens)}}:
                 replies.add(record.get("model"), record.get("failure"), record.get("cause"), tokens)

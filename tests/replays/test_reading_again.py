@@ -66,3 +66,17 @@ def test_a_torn_line_is_measured_after_lines_that_were_sound(log):
     whole = log_identity(log)
     log.write_bytes(log.read_bytes() + b'{"type"')
     assert log_identity(log) == whole | {"torn_bytes": 7}
+
+
+def test_records_of_one_type_are_the_same_on_every_reading_however_they_are_spelt(tmp_path):
+    with closing(CallLog(tmp_path)) as written:
+        for record in ({"type": "a"}, {"type": "b"}, {"n": 1, "type": "a"}, {"type": "ab"}, {"type": ["a"]}):
+            written.write(record, {})
+        written.write({}, {"type": "a"})
+    log = tmp_path / "000001.jsonl"
+    log.write_bytes(log.read_bytes().replace(b'{"type":"a"', b'{"type":"\\u0061"'))
+    for _ in range(2):
+        assert [each["line"] for each in read_log(log, ("a",))] == [1, 3, 6]
+    log.write_bytes(log.read_bytes().replace(b'"b"', b'"c"'))
+    with pytest.raises(Damage, match="line 2 was changed"):
+        list(read_log(log, ("a",)))

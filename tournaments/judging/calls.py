@@ -48,15 +48,14 @@ def calls_in(judgments: JudgmentSet) -> Iterator[JudgeCall]:
 
 def journal_of(judgments: JudgmentSet) -> Iterator[JudgeCall | SubmissionLine]:
     """The same, with the submissions of batches among them."""
-    for record in judgments.records():
-        if record.get("type") in ("intent", "reply", "submission"):
-            record["file"] = f"judgments/{judgments.path.name}/{record['file']}"
-            try:
-                is_call = record["type"] != "submission"
-                line = checked_call(record) if is_call else cast(SubmissionLine, checked_line(record))
-            except Damage as damage:
-                raise SetDamage(damage.status, damage.reason) from None
-            yield line
+    for record in judgments.records("intent", "reply", "submission"):
+        record["file"] = f"judgments/{judgments.path.name}/{record['file']}"
+        try:
+            is_call = record["type"] != "submission"
+            line = checked_call(record) if is_call else cast(SubmissionLine, checked_line(record))
+        except Damage as damage:
+            raise SetDamage(damage.status, damage.reason) from None
+        yield line
 
 
 def shared_in(judgments: JudgmentSet) -> Iterator[SharedKey]:
