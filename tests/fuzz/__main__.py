@@ -26,8 +26,12 @@ FLAGS += ["-mutate_depth=2", "-reduce_inputs=0"]
 def fuzz(name, folder, flags):
     import atheris
 
+    # Much is imported only when it is first used, so imports are instrumented to the end.
     with atheris.instrument_imports(include=["darkforest"]):
-        target = import_module(f"fuzz.{name}")
+        _fuzz(atheris, import_module(f"fuzz.{name}"), folder, flags)
+
+
+def _fuzz(atheris, target, folder, flags):
     corpus = folder / "corpus"
     corpus.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(target.seeds()):

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 from game_arena.invented import CHANCE, episode, of_every_kind
 
-import darkforest
+from .imported import import_checked
 
 
 def seeds():
@@ -22,10 +22,4 @@ def mutate(data, mutator):
 def check(data):
     with TemporaryDirectory() as place:
         (file := Path(place, "episode.json")).write_bytes(data)
-        try:
-            done = darkforest.import_run("kaggle", file, Path(place, "run"))
-        except darkforest.InputError:
-            assert list(Path(place).iterdir()) == [file]
-            return
-        assert darkforest.verify(done.out).status == "verified"
-        darkforest.show(done.out, 0).encode()
+        return import_checked("kaggle", file)

@@ -35,7 +35,7 @@ _SCHEMA = {
     "additionalProperties": {"oneOf": [True, {"prefixItems": [False]}]},
 }
 # What the golden tasks do not reach.
-_CHECKS = [
+CHECKS = [
     (
         {"kind": "constraints", "rules": [{"rule": k, "value": v} for k, v in _RULES.items()]},
         "Al: a sea\nBo: b tea",
@@ -62,7 +62,7 @@ _LOOSE = {
 
 
 def seeds():
-    cases = [{"game": "exam@1", "replies": [r], "task": {"turns": ["?"], "checks": [c]}} for c, r in _CHECKS]
+    cases = [{"game": "exam@1", "replies": [r], "task": {"turns": ["?"], "checks": [c]}} for c, r in CHECKS]
     for matches in golden_matches():
         for replay in matches[:1] + [each for each in matches if each.header.match >= 200]:
             given = [event.data for event in replay.events() if event.kind == "order"][:4]

@@ -76,7 +76,7 @@ def _changed_archive(data, mutator):
 
 def check(data):
     """Returns what was found, if it came as far as verifying."""
-    with TemporaryDirectory() as place, _without_intervals():
+    with TemporaryDirectory() as place, without_intervals():
         (folder := Path(place, "packet")).mkdir()
         if not (_unpacked(data, folder) if data.startswith(b"PK") else _forged(data, folder)):
             return None
@@ -86,7 +86,7 @@ def check(data):
         return found
 
 
-def _without_intervals():
+def without_intervals():
     """Resampling is nine tenths of the time. The tables then differ, but every one is still recomputed."""
     stack = ExitStack()
     for function in (rate, rank_means, Standing.ranking):

@@ -1,4 +1,7 @@
-"""A replay file is read, verified and shown, or refused as Damage. What is read is stored as the same bytes."""
+"""A replay file is read, verified and shown, or refused as Damage. What is read is stored as the same bytes.
+
+Skimming cuts the file into the same matches.
+"""
 
 import io
 import json
@@ -13,6 +16,7 @@ from darkforest.engine.tools import rehearsed
 from darkforest.games.kinds import kind_of_game
 from darkforest.records.reexecution import game_of
 from darkforest.replays import Damage, encode_match, read_matches
+from darkforest.replays.skimming import skim
 from darkforest.reports import transcript
 from darkforest.verification.matches import check_matches
 
@@ -49,7 +53,12 @@ def check(data):
         replays = list(read_matches(io.BytesIO(data)))
     except Damage:
         assert found.status != "verified"
+        with suppress(Damage):
+            assert b"".join(each.data for each in skim(io.BytesIO(data))) == data
         return
+    assert [each.data for each in skim(io.BytesIO(data))] == [
+        encode_match(r.header, r.frames) for r in replays
+    ]
     assert b"".join(encode_match(each.header, each.frames) for each in replays) == data
     for replay in replays:
         show(replay, verified=found.status == "verified")

@@ -1,18 +1,29 @@
 """The harnesses still fit the code, and their seeds get as deep as they are meant to. None of this needs atheris."""
 
+from importlib import import_module
+
 import pytest
 
 from darkforest.replays import Replay
-from fuzz import calllog, episode, order, packet, replay, verdict
+from fuzz import TARGETS, order, packet, replay
 from fuzz.mutator import Mutator
+
+QUICK = ("calllog", "verdict", "response", "phrase")
+LIBRARIES = {"episode": ["pyspiel"], "move": ["pyspiel", "textarena"], "spec": ["pyspiel", "textarena"]}
 
 
 @pytest.mark.parametrize(
-    "target", [replay, calllog, order, verdict, episode], ids=lambda target: target.__name__
+    "name",
+    [
+        name if name in QUICK else pytest.param(name, marks=pytest.mark.slow)
+        for name in TARGETS
+        if name != "packet"
+    ],
 )
-def test_a_harness_holds_on_its_seeds_and_on_a_mutation_of_each(target):
-    if target is episode:
-        pytest.importorskip("pyspiel")
+def test_a_harness_holds_on_its_seeds_and_on_a_mutation_of_each(name):
+    for library in LIBRARIES.get(name, ()):
+        pytest.importorskip(library)
+    target = import_module(f"fuzz.{name}")
     seeds = target.seeds()
     mutants = [target.mutate(seed, Mutator(number)) for number, seed in enumerate(seeds)]
     assert mutants != seeds
@@ -29,6 +40,15 @@ def test_a_changed_packet_is_sealed_again():
     assert found.root != packet.check(plan).root
     assert found.matches == 1
     assert [each for each in found.problems if not each.startswith(("tables/", "README.md"))] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["spec", "userfile", "imported", "phrase"])
+def test_no_seed_is_refused(name):
+    for library in LIBRARIES.get(name, ()):
+        pytest.importorskip(library)
+    target = import_module(f"fuzz.{name}")
+    assert [seed[:80] for seed in target.seeds() if not target.check(seed)] == []
 
 
 def test_the_tasks_written_for_the_order_harness_are_valid():

@@ -34,8 +34,9 @@ class _Log(JudgmentSet):
         line = record | {key: commitments.seal(value) for key, value in private.items() if value is not None}
         self.lines.append(json.dumps(line | {"check": commitments.digest(["", line])}).encode())
 
-    def records(self):
-        return (commitments.opened(disk.parse_record(line)) for line in self.lines)
+    def records(self, *types):
+        read = (commitments.opened(disk.parse_record(line)) for line in self.lines)
+        return (record for record in read if not types or record["type"] in types)
 
 
 def seeds():
