@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import zstandard
 
-from darkforest.engine import InputError
+from darkforest.engine import InputError, activity
 from darkforest.reports import compare
 from darkforest.tournaments import saved_matches, verify
 from darkforest.tournaments.imports import import_run
@@ -231,3 +231,14 @@ def test_inspects_cached_tokens_are_input_too(tmp_path, cached):
     used = {"input_tokens": 3, cached: 1000, "output_tokens": 2, "total_tokens": 1005}
     done = inspect(tmp_path, sample(1, "5", model_usage={"p/m": used}))
     assert [record["usage"]["input"] for record in records(done.out, "imported")] == [1003]
+
+
+def test_each_pass_of_an_import_is_counted(tmp_path, monkeypatch):
+    begun, step = [], activity.Step
+    monkeypatch.setattr(activity, "Step", lambda *args: begun.append(step(*args)) or begun[-1])
+    inspect(tmp_path, sample(1, "5"), sample(2, "4"))
+    assert {(each.doing, each.done, each.unit) for each in begun} >= {
+        ("Reading log.json", 2, "samples"),
+        ("Importing", 2, "matches"),
+        ("Importing inspect/match", 2, "judgments"),
+    }
