@@ -27,6 +27,8 @@ def validated(model: type[M], data: Any, where: Where, place: Place = ()) -> M:
         findings = sorted(error.errors(), key=lambda finding: finding["type"] != "extra_forbidden")
         lines = [str(refusal(where, (*place, *f["loc"]), _explain(model, f))) for f in findings[:5]]
         raise InputError("\n".join(lines)) from None
+    except UnicodeEncodeError:  # pydantic cannot carry a validator's message that quotes a lone surrogate
+        raise refusal(where, place, "holds text that is not valid Unicode. Write it in UTF-8.") from None
 
 
 def _explain(model: type[BaseModel], finding: ErrorDetails) -> str:
