@@ -11,7 +11,6 @@ from collections import Counter
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
 
 from ..engine import InputError
 from ..replays.shortages import shortage_behind
@@ -36,11 +35,11 @@ from .commands import (
     search,
     view,
 )
-from .listing import Sectioned
+from .listing import Grouped, Sectioned
 from .output import LOG_HANDLER, flush, warn
 
 
-class _Command(TyperCommand):
+class _Command(Grouped):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """Warn of a flag that takes one value and got several, such as a --base-url after each --agent.
 

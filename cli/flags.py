@@ -1,9 +1,13 @@
 """Flags as the spec, options or seats that they stand for."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from ..engine import InputError
+from ..engine.options import FlagOption
+from ..games import find_game
+from ..games.kinds import kind_of_game
+from ..records.task_options import TaskOptions
 
 
 def agents_from(flags: list[str], model_settings: dict[str, Any]) -> list[dict[str, Any]]:
@@ -39,12 +43,16 @@ def pairs_from(flag: str, values: list[str], form: str) -> dict[str, str]:
     return pairs
 
 
-def options_from(flags: list[str], seats: int | None = None) -> dict[str, Any]:
-    """The values of --option, together with that of --seats."""
+def options_from(flags: list[str], seats: int | None = None, game: str | None = None) -> dict[str, Any]:
+    """The values of --option, together with that of --seats. With `game`, they may also choose its tasks."""
     pairs = pairs_from("--option", flags, "NAME=VALUE, such as rounds=6")
     if seats is not None and "seats" in pairs:
         raise InputError(f"--seats {seats} and --option seats={pairs['seats']} both set the seats. Give one.")
-    return {name: _option_value(name, value) for name, value in pairs.items()} | given(seats=seats)
+    options = {
+        name: _task_option(name, text) if game and _chooses_tasks(name, game) else number_or_text(text)
+        for name, text in pairs.items()
+    }
+    return options | given(seats=seats)
 
 
 def columns_from(flags: list[str]) -> dict[str, Any]:
@@ -65,13 +73,22 @@ def seats_from(flags: list[str]) -> dict[int, Any]:
     return seats
 
 
-def _option_value(name: str, text: str) -> Any:
-    """A game's own options are integers. These others say which tasks an exam has."""
-    if name in ("subjects", "variants", "exclude"):
+def _chooses_tasks(name: str, game: str) -> bool:
+    if name not in TaskOptions.model_fields:
+        return False
+    found = find_game(game)
+    return kind_of_game(found).on_tasks and name not in found.options
+
+
+def _task_option(name: str, text: str) -> Any:
+    """As the type that its field declares. Text that is not of that type is left for the spec to refuse."""
+    declared = TaskOptions.model_fields[name].annotation
+    kinds = {get_origin(each) or each for each in (declared, *get_args(declared))}
+    if list in kinds:
         return [word.strip() for word in text.split(",") if word.strip()]
-    if name == "confidence":
-        return {"true": True, "false": False}.get(text.lower(), text)
-    return text if name in ("tasks", "scorecard", "contamination") else number_or_text(text)
+    if bool in kinds and (flag := FlagOption(False).read(text)) is not None:
+        return flag
+    return number_or_text(text) if int in kinds else text
 
 
 def number_or_text(text: str) -> int | str:

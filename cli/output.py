@@ -20,10 +20,13 @@ from ..engine.wording import shell as shell
 # What a module adds to the command line: each command, with examples that start with its name.
 Commands = dict[Callable[..., None], list[str]]
 Run = Annotated[Path, typer.Argument(help="A run folder.")]
+RunOrPacket = Annotated[Path, typer.Argument(help="A run folder or a packet.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON to standard output.")]
 TimeoutS = Annotated[
     float | None,
-    typer.Option(help="Seconds that a server may stay silent. Can be raised on resume.  [default: 600]"),
+    typer.Option(
+        metavar="SECONDS", help="How long a server may stay silent. Can be raised on resume.  [default: 600]"
+    ),
 ]
 MaxReplyBytes = Annotated[
     int | None, typer.Option(help="The largest reply accepted. Can be raised on resume.  [default: 32 MiB]")
@@ -35,8 +38,11 @@ Scheduler = Annotated[
     ),
 ]
 Workers = Annotated[
-    int | None, typer.Option(min=1, max=256, help="Processes for matches between bots.  [default: all cores]")
+    int | None,
+    typer.Option(min=1, max=256, help="Processes that play bots or verify matches.  [default: all cores]"),
 ]
+
+MATCH = "N|ID"  # how help shows a --match, which takes a number or an id such as m24e31
 
 CHECK_FAILED = 1
 STOPPED_EARLY = 3

@@ -1,29 +1,13 @@
 """The flags that `run`, `play` and `judge` share for how a model is called and priced."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from typing import Annotated, Any
 
 from typer import Option
 
 from ..engine import InputError
-
-BaseUrl = Annotated[str | None, Option(help="For every model: a compatible server.")]
-ApiKeyEnv = Annotated[str | None, Option(help="For every model: the key's variable.")]
-MaxTokens = Annotated[int | None, Option(help="For every model: the cap on a reply.")]
-Temperature = Annotated[float | None, Option(help="For every model.")]
-NoSchema = Annotated[bool, Option("--no-schema", help="Send models no JSON schema.")]
-Headers = Annotated[
-    list[str] | None, Option("--header", help="For a model: an HTTP header as NAME=VALUE. Repeat it.")
-]
-SecretHeaders = Annotated[
-    list[str] | None, Option("--header-env", help="For a model: a secret header as NAME=VARIABLE. Repeat it.")
-]
-ApiVersion = Annotated[str | None, Option(help="For a model at Azure: the api-version.")]
-ResponsesApi = Annotated[bool, Option("--responses-api", help="Call a model by OpenAI's Responses API.")]
-JsonMode = Annotated[bool, Option("--json-mode", help="Ask a model for JSON, but send no schema.")]
-NoStream = Annotated[bool, Option("--no-stream", help="Ask a model for whole replies, without a stream.")]
-Price = Annotated[
-    str | None, Option(metavar="IN,OUT", help="For a model: USD per million tokens, such as 0.15,0.60.")
-]
 
 # The settings whose flags are not their own names.
 FLAG_NAMES = {
@@ -34,29 +18,59 @@ FLAG_NAMES = {
 }
 
 
-def request_settings(
-    headers: list[str] | None,
-    secret_headers: list[str] | None,
-    api_version: str | None,
-    responses_api: bool,
-    json_mode: bool,
-    no_stream: bool,
-    no_schema: bool,
-    price: str | None,
+def model_flag(help: str, *names: str, metavar: str | None = None) -> Any:
+    return Option(*names, help=help, metavar=metavar, rich_help_panel="For every model that a flag names")
+
+
+def _settings(
+    *,
+    base_url: Annotated[str | None, model_flag("A compatible server.")] = None,
+    api_key_env: Annotated[str | None, model_flag("The key's variable.", metavar="VARIABLE")] = None,
+    price: Annotated[
+        str | None, model_flag("USD per million tokens, such as 0.15,0.60.", metavar="IN,OUT")
+    ] = None,
+    max_tokens: Annotated[int | None, model_flag("The cap on a reply.  [default: 32000]")] = None,
+    temperature: Annotated[float | None, model_flag("Without it, the server's own applies.")] = None,
+    no_schema: Annotated[bool, model_flag("Send no JSON schema.", "--no-schema")] = False,
+    json_mode: Annotated[bool, model_flag("Ask for JSON, but send no schema.", "--json-mode")] = False,
+    no_stream: Annotated[bool, model_flag("Ask for whole replies, without a stream.", "--no-stream")] = False,
+    header: Annotated[list[str] | None, model_flag("An HTTP header as NAME=VALUE. Repeat it.")] = None,
+    header_env: Annotated[
+        list[str] | None, model_flag("A secret header as NAME=VARIABLE. Repeat it.", metavar="HEADER")
+    ] = None,
+    api_version: Annotated[str | None, model_flag("At Azure: the api-version.")] = None,
+    responses_api: Annotated[bool, model_flag("Call OpenAI's Responses API.", "--responses-api")] = False,
 ) -> dict[str, Any]:
-    """The model settings for those flags that were given."""
     settings = {
-        "headers": _pairs("--header", "NAME=VALUE", headers or []),
-        "headers_env": _pairs("--header-env", "NAME=VARIABLE", secret_headers or []),
-        "api_version": api_version,
-        "responses_api": responses_api,
-        "json_mode": json_mode,
+        "base_url": base_url,
+        "api_key_env": api_key_env,
+        "max_tokens": max_tokens,
+        "temperature": temperature,
+        "headers": _pairs("--header", "NAME=VALUE", header) if header else None,
+        "headers_env": _pairs("--header-env", "NAME=VARIABLE", header_env) if header_env else None,
+        "api_version": api_version or None,
+        "responses_api": responses_api or None,
+        "json_mode": json_mode or None,
         "price": None if price is None else _price(price),
+        "stream": False if no_stream else None,
+        "structured": False if no_schema else None,
     }
-    turned_off = {
-        name: False for name, is_off in (("stream", no_stream), ("structured", no_schema)) if is_off
-    }
-    return {name: value for name, value in settings.items() if value} | turned_off
+    return {name: value for name, value in settings.items() if value is not None}
+
+
+def with_model_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the flags of `_settings`. It gets the settings that they stand for as `models`."""
+    shared, own = inspect.signature(_settings).parameters, inspect.signature(command).parameters
+
+    @wraps(command)
+    def called(**flags: Any) -> None:
+        models = _settings(**{name: flags.pop(name) for name in shared})
+        command(**flags, models=models)
+
+    # Typer makes a flag of each parameter in the signature.
+    parameters = [each for name, each in (*own.items(), *shared.items()) if name != "models"]
+    vars(called)["__signature__"] = inspect.Signature(parameters)
+    return called
 
 
 def _price(text: str) -> dict[str, float]:

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Option
 
-from ..output import AsJson, Commands, Run, say_json
+from ..output import AsJson, Commands, RunOrPacket, say_json
 
 
 def compare(
-    run: Run,
+    run: RunOrPacket,
     judge: Annotated[
         list[str] | None, Option(metavar="NAME", help="A judge to include; repeat it.  [default: all]")
     ] = None,

@@ -8,13 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from ..output import CHECK_FAILED, AsJson, Commands, count, say, say_json, shell, warn
+from ..output import MATCH, CHECK_FAILED, AsJson, Commands, RunOrPacket, count, say, say_json, shell, warn
 
 if TYPE_CHECKING:
     from ...functions.holdouts import HoldoutSummary
     from ...records.challenges import Challenge
-
-RunOrPacket = Annotated[Path, Argument(help="A run folder or a packet.")]
 
 
 def disclosure(
@@ -84,7 +82,7 @@ def challenge(
     text: Annotated[str, Argument(help="The objection, or the answer.")],
     by: Annotated[str, Option(help="Who says so. It is recorded, not checked.")],
     about: Annotated[str | None, Option(help="organiser or measurement.")] = None,
-    match: Annotated[int | None, Option(help="The match, if it concerns just one.")] = None,
+    match: Annotated[str | None, Option(metavar=MATCH, help="The match, if it concerns just one.")] = None,
     agent: Annotated[str | None, Option(help="The agent, if it concerns just one.")] = None,
     answer: Annotated[str | None, Option(metavar="ID", help="Answer this challenge instead.")] = None,
     as_json: AsJson = False,

@@ -13,7 +13,7 @@ from ..output import (
     AsJson,
     Commands,
     MaxReplyBytes,
-    Run,
+    RunOrPacket,
     Scheduler,
     TimeoutS,
     count,
@@ -22,25 +22,16 @@ from ..output import (
     shell,
     warn,
 )
-from ..request_options import (
-    FLAG_NAMES,
-    ApiVersion,
-    Headers,
-    JsonMode,
-    NoStream,
-    Price,
-    ResponsesApi,
-    SecretHeaders,
-    request_settings,
-)
+from ..request_options import FLAG_NAMES, model_flag, with_model_flags
 
 if TYPE_CHECKING:
     from ...tournaments import Judging
     from ...tournaments.judging.workload import JudgeResult
 
 
+@with_model_flags
 def judge(
-    run: Run,
+    run: RunOrPacket,
     judges: Annotated[
         list[str] | None,
         Option(
@@ -76,24 +67,10 @@ def judge(
     concurrency: Annotated[int | None, Option(help="Calls in flight.  [default: 8]")] = None,
     timeout_s: TimeoutS = None,
     max_reply_bytes: MaxReplyBytes = None,
-    base_url: Annotated[str | None, Option(help="For a model: a compatible server.")] = None,
-    api_key_env: Annotated[str | None, Option(help="For a model: the key's variable.")] = None,
-    max_tokens: Annotated[
-        int | None, Option(help="For a model: the cap on a reply.  [default: 32000]")
-    ] = None,
-    context_tokens: Annotated[int | None, Option(help="For a model: the size of its context.")] = None,
-    temperature: Annotated[float | None, Option(help="For a model.")] = None,
-    no_schema: Annotated[bool, Option("--no-schema", help="Send a model no JSON schema.")] = False,
-    header: Headers = None,
-    header_env: SecretHeaders = None,
-    api_version: ApiVersion = None,
-    responses_api: ResponsesApi = False,
-    json_mode: JsonMode = False,
-    no_stream: NoStream = False,
-    price: Price = None,
+    context_tokens: Annotated[int | None, model_flag("The size of its context.")] = None,
     batch: Annotated[
         bool,
-        Option("--batch", help="Ask a model through its provider's batch API: half price, within a day."),
+        model_flag("Ask through the provider's batch API: half price, within a day.", "--batch"),
     ] = False,
     crowd: Annotated[
         str | None, Option(help="For novelty: a file from `darkforest crowd`.  [default: the run's answers]")
@@ -103,6 +80,8 @@ def judge(
     ] = False,
     scheduler: Scheduler = None,
     as_json: AsJson = False,
+    *,
+    models: dict[str, Any],
 ) -> None:
     """Add a judge's opinions of saved matches. No contestant is called."""
     from ...engine import InputError
@@ -118,11 +97,7 @@ def judge(
         raise InputError("--name goes with one --judge, or one --reviewer. Run the command once for each.")
     if seed is not None and sample is None:
         raise InputError("--seed draws the sample, so it needs --sample.")
-    models = given(rubric=rubric, base_url=base_url, api_key_env=api_key_env, max_tokens=max_tokens)
-    models |= request_settings(
-        header, header_env, api_version, responses_api, json_mode, no_stream, no_schema, price
-    )
-    models |= given(context_tokens=context_tokens, temperature=temperature, batch=batch or None)
+    models = given(rubric=rubric) | models | given(context_tokens=context_tokens, batch=batch or None)
     sources = _sources(judges, reviewers, given(name=name, mode=mode), models)
     sources = _with_novelty(sources, given(crowd=crowd, embeddings=embeddings or None))
     with on_cluster(scheduler), progress_bar("Judging") as on_progress:

@@ -12,21 +12,7 @@ from typer import Argument, Option
 
 from ...engine.activity import paused
 from ..output import STOPPED_EARLY, Commands, MaxReplyBytes, say, shell, warn
-from ..request_options import (
-    ApiKeyEnv,
-    ApiVersion,
-    BaseUrl,
-    Headers,
-    JsonMode,
-    MaxTokens,
-    NoSchema,
-    NoStream,
-    Price,
-    ResponsesApi,
-    SecretHeaders,
-    Temperature,
-    request_settings,
-)
+from ..request_options import with_model_flags
 
 if TYPE_CHECKING:
     from ...engine import Game
@@ -35,6 +21,7 @@ if TYPE_CHECKING:
     from ...tournaments.play.with_person import LiveMatch
 
 
+@with_model_flags
 def play(
     game: Annotated[str | None, Argument(help="The game; `rules` lists them.")] = None,
     agent: Annotated[
@@ -46,19 +33,9 @@ def play(
     name: Annotated[str, Option(help="Your name in the record.")] = "person",
     seed: Annotated[str | None, Option(help="Without one, a secret random seed.")] = None,
     option: Annotated[list[str] | None, Option(help="A game option as NAME=VALUE. Repeat it.")] = None,
-    base_url: BaseUrl = None,
-    api_key_env: ApiKeyEnv = None,
-    max_tokens: MaxTokens = None,
-    temperature: Temperature = None,
-    no_schema: NoSchema = False,
-    header: Headers = None,
-    header_env: SecretHeaders = None,
-    api_version: ApiVersion = None,
-    responses_api: ResponsesApi = False,
-    json_mode: JsonMode = False,
-    no_stream: NoStream = False,
-    price: Price = None,
-    timeout_s: Annotated[float | None, Option(help="Seconds to wait for a rival. You have no limit.")] = None,
+    timeout_s: Annotated[
+        float | None, Option(metavar="SECONDS", help="How long to wait for a rival. You have no limit.")
+    ] = None,
     max_reply_bytes: MaxReplyBytes = None,
     max_cost_usd: Annotated[float | None, Option(help="The match's budget. Overrides the spec.")] = None,
     spec: Annotated[
@@ -67,6 +44,8 @@ def play(
     out: Annotated[
         Path | None, Option(help="The run's folder. The same command continues it.  [default: runs/play]")
     ] = None,
+    *,
+    models: dict[str, Any],
 ) -> None:
     """Take a seat yourself, against bots or models."""
     from ...engine import InputError
@@ -77,11 +56,7 @@ def play(
     from ...tournaments.play.with_person import LiveMatch, with_person
     from ..flags import given, number_or_text, options_from
 
-    models = given(base_url=base_url, api_key_env=api_key_env, max_tokens=max_tokens, temperature=temperature)
-    models |= request_settings(
-        header, header_env, api_version, responses_api, json_mode, no_stream, no_schema, price
-    )
-    options = options_from(option or [], seats)
+    options = options_from(option or [], seats, game)
     if spec is not None:
         if options or models:
             raise InputError(f"set options and model settings in {spec}, or use flags without --spec.")

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ..output import (
+from ..output import (MATCH, 
     CHECK_FAILED,
     AsJson,
     Commands,
-    Run,
+    RunOrPacket,
     Scheduler,
     Workers,
     count,
@@ -24,6 +24,7 @@ from ..output import (
 from ..review import Accept, Include, Pattern, Withhold, findings_shown, review_keywords
 
 if TYPE_CHECKING:
+    from ...engine.ids import Moment
     from ...replays import Replay
 
 Record = Annotated[Path, Argument(help="A run folder, a packet or a replay file.")]
@@ -93,7 +94,10 @@ def verify(
 
 def show(
     path: Record,
-    match: Annotated[int | None, Option(help="One match's transcript, by its number.")] = None,
+    match: Annotated[str | None, Option(metavar=MATCH, help="One match, by its number or an id such as m3e26.")] = None,
+    event: Annotated[
+        int | None, Option(min=0, help="With --match: mark this event, or open the page at it.")
+    ] = None,
     seat: Annotated[int | None, Option(help="Only what this seat knew, decision by decision.")] = None,
     prompts: Annotated[bool, Option("--prompts", help="With --seat: each prompt, word for word.")] = False,
     save: Annotated[Path | None, Option(help="With --match: cut it out into this replay file.")] = None,
@@ -108,6 +112,7 @@ def show(
 ) -> None:
     """List matches, print one as text, or write a page that plays it."""
     from ...engine import InputError
+    from ...engine.ids import moment_of
     from ...records.saved import SavedRun, reading, saved_matches
     from ...replays.packet import is_packet
     from ...reports import transcript
@@ -118,20 +123,27 @@ def show(
         raise InputError("--prompts needs --seat, and prints text, not JSON.")
     if save is not None and match is None:
         raise InputError("--save needs --match: the match to cut out.")
+    if event is not None and match is None:
+        raise InputError("--event needs --match.")
+    if event is not None and html is None and (seat is not None or save is not None or as_json):
+        raise InputError("--event marks a transcript or a page. --seat, --save and --json give the whole match.")
+    moment = None if match is None else moment_of(match, event)
     asked = review_keywords(include, withhold, accept, pattern)
     if asked and html is None:
         raise InputError("--include, --withhold, --accept and --pattern review a page. Add --html FILE.")
     if html is not None:
-        if match is None:
+        if moment is None:
             raise InputError("--html needs --match: the match to play. Leave out both to list the matches.")
         if seat is not None or save is not None:
             raise InputError("--html goes without --seat and --save. The page has every seat's perspective.")
-        _write_page(path, match, html, asked, as_json)
+        _write_page(path, moment, html, asked, as_json)
         return
     with reading(path):
-        for replay in saved_matches(path, match):
+        for replay in saved_matches(path, moment and moment.match):
+            if moment:
+                moment.check_within(len(replay.frames))
             tries = NO_TRIES if match is None else saved_tries(path, replay)
-            if match is not None and (aside := set_aside_notice(path, match)):
+            if moment and (aside := set_aside_notice(path, moment.match)):
                 (warn if as_json or prompts else say)(aside)
             if save is not None:
                 _cut_out(replay, save, as_json)
@@ -143,23 +155,24 @@ def show(
                 say_all(transcript.seat_prompts(replay, seat, _instructions(path, replay, seat)))
             elif seat is not None:
                 say_all(transcript.seat_transcript(replay, seat, tries))
-            elif match is not None:
-                say_all(transcript.full_transcript(replay, tries))
+            elif moment:
+                say_all(transcript.full_transcript(replay, tries, moment.event))
             else:
                 say(transcript.match_line(replay))
     if match is None and is_packet(path) and (notice := SavedRun(path, with_reader=False).withheld_notice()):
         warn(notice)
 
 
-def _write_page(path: Path, match: int, file: Path, asked: dict[str, Any], as_json: bool) -> None:
+def _write_page(path: Path, moment: "Moment", file: Path, asked: dict[str, Any], as_json: bool) -> None:
     from ...functions.pages import write_match_html
 
     with findings_shown(as_json):
-        write_match_html(path, match, file, **asked)
+        write_match_html(path, moment.match, file, event=moment.event, **asked)
     if as_json:
-        say_json({"match": match, "file": file})
+        say_json({"match": moment.match, "event": moment.event, "file": file})
     else:
-        say(f"Wrote match {match} to {file}. Open it in a browser.")
+        start = "" if moment.event is None else f" It starts at event {moment.event}."
+        say(f"Wrote match {moment.match} to {file}. Open it in a browser.{start}")
 
 
 def _instructions(path: Path, replay: "Replay", seat: int) -> str | None:
@@ -187,15 +200,16 @@ def _cut_out(replay: "Replay", file: Path, as_json: bool) -> None:
 
 
 def receipt(
-    run: Run,
-    match: Annotated[int | None, Option(help="One match's receipt, call by call.")] = None,
+    run: RunOrPacket,
+    match: Annotated[str | None, Option(metavar=MATCH, help="One match's receipt, call by call.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """The models, settings, time and cost behind a result."""
+    from ...engine.ids import match_number
     from ...reports.receipts import merged_sentences, receipt_and_omissions
     from ..receipts import print_receipt
 
-    result, omissions = receipt_and_omissions(run, match)
+    result, omissions = receipt_and_omissions(run, match_number(match))
     if as_json:
         say_json(asdict(result))
     else:
@@ -207,7 +221,7 @@ COMMANDS: Commands = {
     show: [
         "show runs/first",
         "show runs/first --match 3 --seat 1",
-        "show runs/first --match 3 --html match.html",
+        "show runs/first --match m3e26 --html match.html",
     ],
     receipt: ["receipt runs/first --match 3"],
 }

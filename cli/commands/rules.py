@@ -34,7 +34,9 @@ def rules(
     ] = None,
     timeout_s: Annotated[
         float | None,
-        Option(min=0.1, max=3600, help="To check: seconds that one step may take.  [default: 10]"),
+        Option(
+            min=0.1, max=3600, metavar="SECONDS", help="To check: how long one step may take.  [default: 10]"
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:

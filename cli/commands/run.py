@@ -5,12 +5,12 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from ..output import (
+from ..output import (MATCH, 
     CHECK_FAILED,
     STOPPED_EARLY,
     AsJson,
@@ -27,21 +27,7 @@ from ..output import (
     shell,
     warn,
 )
-from ..request_options import (
-    ApiKeyEnv,
-    ApiVersion,
-    BaseUrl,
-    Headers,
-    JsonMode,
-    MaxTokens,
-    NoSchema,
-    NoStream,
-    Price,
-    ResponsesApi,
-    SecretHeaders,
-    Temperature,
-    request_settings,
-)
+from ..request_options import with_model_flags
 from .judge import print_judging, print_warnings
 
 if TYPE_CHECKING:
@@ -63,6 +49,11 @@ def init(
         say(f"Wrote {file}. Edit it, then:", f"  {program()} run {shell(file)} --out runs/first")
 
 
+def _spec_flag(help: str) -> Any:
+    return Option(help=help, rich_help_panel="Instead of a spec")
+
+
+@with_model_flags
 def run(
     spec: Annotated[Path | None, Argument(help="A TOML spec; `init` writes one.")] = None,
     out: Annotated[Path | None, Option(help="The run's folder. The same command resumes it.")] = None,
@@ -75,33 +66,25 @@ def run(
     trial: Annotated[
         bool, Option("--trial", help="Make a few real calls; find problems and the cost.")
     ] = False,
-    game: Annotated[str | None, Option(help="Instead of a spec: the game.")] = None,
-    agent: Annotated[list[str] | None, Option(help="[NAME=]BOT or [NAME=]PROVIDER:MODEL. Repeat it.")] = None,
-    deals: Annotated[int | None, Option(help="Each is played in every seat rotation.")] = None,
-    seed: Annotated[str | None, Option(help="Without one, a secret random seed.")] = None,
-    seats: Annotated[int | None, Option(help="Seats at the table.")] = None,
-    option: Annotated[list[str] | None, Option(help="A game option as NAME=VALUE. Repeat it.")] = None,
-    column: Annotated[list[str] | None, Option(help="In an exam's file: ROLE=HEADING. Repeat it.")] = None,
-    base_url: BaseUrl = None,
-    api_key_env: ApiKeyEnv = None,
-    max_tokens: MaxTokens = None,
-    temperature: Temperature = None,
-    no_schema: NoSchema = False,
-    header: Headers = None,
-    header_env: SecretHeaders = None,
-    api_version: ApiVersion = None,
-    responses_api: ResponsesApi = False,
-    json_mode: JsonMode = False,
-    no_stream: NoStream = False,
-    price: Price = None,
+    game: Annotated[str | None, _spec_flag("`rules` lists the games.")] = None,
+    agent: Annotated[list[str] | None, _spec_flag("[NAME=]BOT or [NAME=]PROVIDER:MODEL. Repeat it.")] = None,
+    deals: Annotated[int | None, _spec_flag("Each is played in every seat rotation.")] = None,
+    seed: Annotated[str | None, _spec_flag("Without one, a secret random seed.")] = None,
+    seats: Annotated[int | None, _spec_flag("Seats at the table.")] = None,
+    option: Annotated[list[str] | None, _spec_flag("A game option as NAME=VALUE. Repeat it.")] = None,
+    column: Annotated[list[str] | None, _spec_flag("In an exam's file: ROLE=HEADING. Repeat it.")] = None,
     timeout_s: TimeoutS = None,
     max_reply_bytes: MaxReplyBytes = None,
     concurrency: Annotated[int | None, Option(help="Calls in flight. Overrides the spec.")] = None,
     max_cost_usd: Annotated[float | None, Option(help="The run's budget. Overrides the spec.")] = None,
-    sign: Annotated[Path | None, Option(help="A private SSH key, to sign the plan before play.")] = None,
+    sign: Annotated[
+        Path | None, Option(metavar="KEY", help="A private SSH key, to sign the plan before play.")
+    ] = None,
     as_json: AsJson = False,
+    *,
+    models: dict[str, Any],
 ) -> None:
-    """Play a tournament, or resume or extend one."""
+    """Play a tournament or an exam, or resume or extend one."""
     from ...engine import InputError
     from ...records.spec import with_limits
     from ...tournaments.sweeps.expanding import Sweep, spec_or_sweep
@@ -113,12 +96,8 @@ def run(
         )
     if extend and out is None:
         raise InputError("--extend needs --out, the folder of the run that is to be extended.")
-    models = given(base_url=base_url, api_key_env=api_key_env, max_tokens=max_tokens, temperature=temperature)
-    models |= request_settings(
-        header, header_env, api_version, responses_api, json_mode, no_stream, no_schema, price
-    )
     flags = given(game=game, deals=deals, seed=number_or_text(seed) if seed else seed)
-    options = options_from(option or [], seats) | columns_from(column or [])
+    options = options_from(option or [], seats, game) | columns_from(column or [])
     if spec is not None and (flags or options or models or agent):
         raise InputError(
             f"give {spec} or flags, not both. Only --concurrency, --max-cost-usd, --timeout-s and "
@@ -254,7 +233,7 @@ def note(
     run: Run,
     kind: Annotated[str, Option(help='What a person did, or "none" to declare that nobody stepped in.')],
     minutes: Annotated[float | None, Option(help="How long it took. UNKNOWN if left out.")] = None,
-    match: Annotated[int | None, Option(help="The match, if it concerned just one.")] = None,
+    match: Annotated[str | None, Option(metavar=MATCH, help="The match, if it concerned just one.")] = None,
     text: Annotated[str, Option(help="Details.")] = "",
     as_json: AsJson = False,
 ) -> None:

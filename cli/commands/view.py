@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from ...engine.activity import paused
-from ..output import Commands, Run, count, say, shell
+from ..output import MATCH, Commands, RunOrPacket, count, say, shell
 
 
 def _need_terminal(command: str, instead: str) -> None:
@@ -19,13 +19,14 @@ def _need_terminal(command: str, instead: str) -> None:
 
 def view(
     path: Annotated[Path, Argument(help="A run (even one being played), a packet or a replay file.")],
-    match: Annotated[int | None, Option(min=0, help="Open this match at once.")] = None,
+    match: Annotated[str | None, Option(metavar=MATCH, help="Open this match at once. An id such as m3e26 opens that event.")] = None,
     seat: Annotated[int | None, Option(min=0, help="With --match: from this seat's perspective.")] = None,
     event: Annotated[int | None, Option(min=0, help="With --match: at this event.")] = None,
     light: Annotated[bool, Option("--light", help="Start in the light theme.")] = False,
 ) -> None:
     """Browse standings and step through matches, as the referee or as any seat."""
     from ...engine import InputError
+    from ...engine.ids import moment_of
     from ...reports.browsing.library import Library
     from ...reports.browsing.match_list import read_row
     from ...tui.viewer.app import ViewerApp
@@ -34,27 +35,30 @@ def view(
         raise InputError("--seat needs --match.")
     if event is not None and match is None:
         raise InputError("--event needs --match.")
+    moment = None if match is None else moment_of(match, event)
     library = Library(path)
-    first = None if match is None else library.find(match)
+    first = moment and library.find(moment.match)
     if first and seat is not None and seat >= len(first.seats):
-        raise InputError(f"--seat must be from 0 to {len(first.seats) - 1} in match {match}.")
-    if first and event is not None and event >= (events := len(read_row(first).frames)):
-        raise InputError(f"--event must be from 0 to {events - 1} in match {match}.")
+        raise InputError(f"--seat must be from 0 to {len(first.seats) - 1} in match {first.match}.")
+    if first and moment:
+        moment.check_within(len(read_row(first).frames))
     _need_terminal("view", f"For text, use: darkforest show {shell(path)}")
-    app = ViewerApp(library, first, seat, light, event)
+    app = ViewerApp(library, first, seat, light, moment and moment.event)
     with paused():
         app.run()
     raise SystemExit(app.return_code)
 
 
 def review(
-    run: Run,
+    run: RunOrPacket,
     voter: Annotated[str, Option(help="Who votes. Each voter continues where it left off.")] = "reviewer",
     sample: Annotated[int, Option(min=1, max=10_000, help="How many pairs to offer.")] = 30,
     at_random: Annotated[bool, Option("--random", help="A random sample, not disputed cases first.")] = False,
     seed: Annotated[str, Option(help="Of the sample.")] = "0",
     instructions: Annotated[str | None, Option(help="What the voter is asked to look for.")] = None,
-    sees: Annotated[Literal["seat", "public", "all"], Option(help="What is shown of a game.")] = "seat",
+    sees: Annotated[
+        Literal["seat", "public", "all"], Option(help="What is shown of a game: seat, public or all.")
+    ] = "seat",
     outcome: Annotated[bool, Option("--outcome", help="Also show the final scores.")] = False,
     name: Annotated[str, Option(help="The judge that the votes are stored as.")] = "human",
 ) -> None:

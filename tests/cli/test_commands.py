@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 
 import pytest
@@ -18,7 +19,15 @@ def out(tmp_path_factory):
 
 @pytest.mark.parametrize("command", [c.name or c.callback.__name__ for c in app.registered_commands])
 def test_every_command_has_help_with_an_example(command):
-    assert f"  darkforest {command}" in cli(command, "--help").out.partition("Example:")[2]
+    flags, _, examples = cli(command, "--help").out.partition("Example:")
+    assert f"  darkforest {command}" in examples
+    assert not re.search(r"<(list|int|str|path)", flags)
+
+
+@pytest.mark.parametrize("command", ["run", "play", "judge"])
+def test_the_flags_for_a_model_are_listed_together(command):
+    before, _, after = cli(command, "--help").out.partition("For every model that a flag names:")
+    assert "--base-url URL" in after and "--base-url" not in before and "--max-cost-usd" in before
 
 
 def test_help_imports_nothing_heavy():
