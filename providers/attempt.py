@@ -25,8 +25,6 @@ from .spend import NOT_BILLED
 from .streams import ASSEMBLERS
 from .transport import Connection, Exchange
 
-_KEPT_OF_AN_ERROR = 16_384  # characters
-
 
 class ServerWords(TypedDict):
     """The part of a reply record that is stored sealed."""
@@ -169,7 +167,7 @@ class Request:
         )
 
     def failed(self, call: str, got: Exchange, latency_s: float | None) -> Result:
-        body, start = parse(got.text), got.text[:_KEPT_OF_AN_ERROR]
+        body, start = parse(got.text), got.text[: faults.KEPT_OF_AN_ERROR]
         # An error status says more than what became of its body.
         by_status = not got.fault or (got.status or 0) >= 300
         cause = faults.cause_of(got.status or 0, start, body, got.headers) if by_status else got.fault or ""

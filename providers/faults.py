@@ -6,10 +6,10 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from .bodies import at, count_at, parse, text_at
+from .bodies import at, count_at, parse, text_at, whole
 from .errors import StopKind
 from .hosts import origin
-from .keys import key_variable
+from .keys import Secrets, key_variable, scrub
 from .messages import Failure
 from .overflows import what_does_not_fit
 from .settings import ModelSettings
@@ -18,6 +18,7 @@ FIRST_DELAY_S = 0.5
 LONGEST_DELAY_S = 30.0
 LONGEST_PAUSE_S = 40.0
 LONGEST_RETRY_AFTER_S = 120.0
+KEPT_OF_AN_ERROR = 16_384  # characters
 _SEARCHED = 32_768  # characters of an error
 
 # Causes that concern a whole batch, and so say nothing about any one prompt in it.
@@ -145,6 +146,11 @@ def _message(body: Any) -> str | None:
     if raw := text_at(_error_in(body), "metadata", "raw"):
         return f"{message or 'error'}: {text_at(parse(raw), 'error', 'message') or raw}"
     return message
+
+
+def scrubbed_error_text(words: str, secrets: Secrets) -> str:
+    text = scrub(whole(words[:KEPT_OF_AN_ERROR]), secrets)
+    return error_text(text, parse(text))
 
 
 def error_text(text: str, body: Any) -> str:

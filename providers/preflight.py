@@ -14,7 +14,7 @@ from .bodies import at, list_at, parse, text_at
 from .context import loaded_contexts
 from .defaults import default_cap
 from .errors import SetupError
-from .keys import read_access, scrub
+from .keys import read_access
 from .listing import UNLISTED, Listing, read_listing
 from .prices import check_budget
 from .settings import Limits, ModelSettings
@@ -93,8 +93,9 @@ async def _reach(settings: ModelSettings) -> Listing:
         return await connection.exchange(settings.url + route, headers, None, _TIMEOUT_S, _MAX_BYTES)
 
     def refuse(cause: str, status: int | None, detail: str) -> SetupError:
-        text = scrub(detail[:16_384], secrets)
-        return SetupError(faults.explain(settings, cause, status, faults.error_text(text, parse(text))))
+        return SetupError(
+            faults.explain(settings, cause, status, faults.scrubbed_error_text(detail, secrets))
+        )
 
     try:
         got = await get(adapter.free_route(settings))
@@ -126,7 +127,7 @@ async def _reach(settings: ModelSettings) -> Listing:
 
 
 def _evidence(settings: ModelSettings, got: Exchange, body: Any) -> str | None:
-    cause = faults.cause_of(got.status or 0, got.text[:16_384], body)
+    cause = faults.cause_of(got.status or 0, got.text[: faults.KEPT_OF_AN_ERROR], body)
     # A key may be allowed to call a model but not to list models.
     if cause == "bad_key" and "scope" not in got.text.lower() and (settings.hosted or got.status != 403):
         return cause

@@ -22,9 +22,8 @@ class Timeouts(Enum):
     """What a model's timeout is."""
 
     OUTAGE = auto()  # `timeout_s` bounds the server's silence
-    TIME_CONTROL = (
-        auto()
-    )  # it bounds the whole reply, which fails unless it waited behind other calls of ours
+    # It bounds the whole reply, which fails unless it waited behind other calls of ours.
+    TIME_CONTROL = auto()
     ALWAYS_FORFEIT = auto()  # the reply fails even then, as in plans of format 1
 
 

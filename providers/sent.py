@@ -2,18 +2,10 @@
 
 from typing import Any
 
+from .defaults import DEFAULTED
 from .settings import ModelSettings
 
-_REQUEST_SETTINGS = {
-    "context_tokens",
-    "responses_api",
-    "json_mode",
-    "prompt_cache",
-    "length_limits",
-    "stream",
-    "api_version",
-    "batch",
-}
+_REQUEST_SETTINGS = {*DEFAULTED, "api_version", "batch"} - {"max_tokens"}
 
 
 def request_settings(settings: ModelSettings) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from urllib.parse import quote, urlencode
 
 from .. import faults
-from ..bodies import at, list_at, parse, text_at, whole
+from ..bodies import at, list_at, parse, text_at
 from ..keys import read_access, scrub
 from ..settings import Limits, ModelSettings
 from ..transport import Connection, Exchange
@@ -226,7 +226,7 @@ class BatchService:
         body = post.body if post else None
         got = await self.connection.exchange(url, headers, body, self._limits.timeout_s, max_bytes)
         fault = None if start_is_enough and got.fault == "too_large" else got.fault
-        start = got.text[:16_384]
+        start = got.text[: faults.KEPT_OF_AN_ERROR]
         if (got.status or 0) >= 300:
             cause = faults.cause_of(got.status or 0, start, parse(start), got.headers)
             raise Failed(cause, self.printable(start), got)
@@ -238,5 +238,4 @@ class BatchService:
 
     def printable(self, words: str) -> str:
         """A server's words, as one line without the key."""
-        text = scrub(whole(words), self._secrets)
-        return faults.error_text(text, parse(text))
+        return faults.scrubbed_error_text(words, self._secrets)
