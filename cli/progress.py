@@ -40,8 +40,9 @@ def progress_bar(verb: str) -> Generator[OnProgress]:
     def show(state: Progress) -> None:
         nonlocal step, told_stopping
         # A run goes on to its judges, and a packet of several to its next run. Each has a pace of its own.
-        if state.unit != step.unit or state.done < step.done:
-            step = Step(verb, state.unit)
+        doing, unit = ("Judging", "done") if state.unit == "judgments" else (verb, state.unit)
+        if unit != step.unit or state.done < step.done:
+            step = Step(doing, unit)
         step.done, step.total = state.done, state.total
         set_headline(Headline(step, _details(state)))
         if state.stopping and not told_stopping:

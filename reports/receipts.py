@@ -11,6 +11,7 @@ from itertools import islice
 from typing import Any, NamedTuple, TypedDict
 
 from ..engine import InputError
+from ..engine.ids import match_number
 from ..engine.wording import count, some
 from ..providers.adapters import sent_with_every_call
 from ..providers.messages import UsageRecord
@@ -134,9 +135,9 @@ def merged_sentences(made: "Receipt", omissions: Iterable[Omission]) -> list[str
 _TIMES = ("model_latency_s", "program_s", "tool_s", "retry_delay_s", "human_s")
 
 
-def receipt(run: str | os.PathLike[str], match: int | None = None) -> Receipt:
+def receipt(run: str | os.PathLike[str], match: int | str | None = None) -> Receipt:
     """The models, settings, time and cost behind a run or a packet, or behind one `match` of it."""
-    made, _ = receipt_and_omissions(run, match)
+    made, _ = receipt_and_omissions(run, match_number(match))
     return made
 
 

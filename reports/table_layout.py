@@ -20,12 +20,15 @@ _MEASURING = Console()
 
 
 def styled(words: Words, style: str = "") -> Text:
-    """On one line. No markup is read, and escapes are spelt out."""
+    """On one line. No markup is read, and escapes are spelt out. Backticks set code apart from other words."""
     text = Text()
-    for span in spans(words):
+    parts = spans(words)
+    for span in parts:
         shown = inert(span.text).translate(_ON_ONE_LINE)
         own = _STYLES.get(span.emphasis, "")
-        text.append(f"`{shown}`" if span.emphasis == "code" else shown, f"{style} {own}".strip())
+        text.append(
+            f"`{shown}`" if span.emphasis == "code" and len(parts) > 1 else shown, f"{style} {own}".strip()
+        )
     return text
 
 

@@ -9,10 +9,11 @@ from ..engine import Event, Game, InputError, Outcome, View
 from ..engine.match import Decision
 from ..games import quote
 from ..games.episodes import contradiction_words, recorded_result
-from ..games.words import decision_words, event_words, history_words
+from ..games.words import decision_words, history_words
 from ..replays import Damage, Replay
 from ..tournaments.play.lockstep import recorded_play
 from .browsing.imported import NO_TRIES, ImportedTries, ImportedTry, call_facts
+from .claims.wording import reader_words
 
 
 def origin_tag(replay: Replay) -> str:
@@ -66,8 +67,10 @@ def _try_lines(imported: ImportedTry | None) -> Iterator[str]:
         yield from (f"| {line}".rstrip() for line in (f"{name}: {text}".splitlines() if text else ()))
 
 
-def full_transcript(replay: Replay, tries: ImportedTries = NO_TRIES) -> Iterator[str]:
-    """Every event with its number and its audience. An imported try follows its order."""
+def full_transcript(
+    replay: Replay, tries: ImportedTries = NO_TRIES, marked: int | None = None
+) -> Iterator[str]:
+    """Every event with its number and its audience, and `>` after the `marked` number. An imported try follows its order."""
     header = replay.header
     try:
         game, played = recorded_play(replay)
@@ -81,7 +84,7 @@ def full_transcript(replay: Replay, tries: ImportedTries = NO_TRIES) -> Iterator
     decisions = (decision for decision, _ in played)
     for index, event in enumerate(replay.events()[:-1]):
         imported = None
-        words = event_words(game, event, None) if game else f"{event.kind}: {quote(event.data)}"
+        words = reader_words(game, event, None) if game else f"{event.kind}: {quote(event.data)}"
         if event.kind == "order" and "note" in event.data:
             words += f" Note: {quote(event.data['note'])}"
         if event.kind in ("order", "failure") and played:
@@ -92,7 +95,7 @@ def full_transcript(replay: Replay, tries: ImportedTries = NO_TRIES) -> Iterator
             )
             words = f"[decision {number}{kept}] {words}"
         for line in words.splitlines():
-            yield f"{index:>4}  {_audience(event):<9} {line}"
+            yield f"{index:>4}{'>' if index == marked else ' '} {_audience(event):<9} {line}"
         yield from (f"{'':16}{line}" for line in _try_lines(imported))
     outcome = replay.outcome()
     yield ""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
+from ..engine.ids import moment_of
 from ..packets.pages import PageReview
 from ..records.collections import all_runs
 from ..records.saved import SavedRun
@@ -77,14 +78,21 @@ def _rendered(report: Collection, suffix: Suffix) -> str:
     return render(report)
 
 
-def write_match_html(path: Place, match: int, file: Place, **asked: Unpack[Asked]) -> None:
-    """One self-contained page that plays the match. The keywords are as for `write_html`."""
+def write_match_html(
+    path: Place, match: int | str, file: Place, *, event: int | None = None, **asked: Unpack[Asked]
+) -> None:
+    """One self-contained page that plays the match. It opens at `event`, or at that of an id such as "m24e31".
+
+    The other keywords are as for `write_html`.
+    """
     from ..reports.browsing.library import Library
     from ..reports.player.page import render_match
 
     check_replaceable(Path(file), ".html")
+    moment = moment_of(match, event)
     library, review = Library(path), PageReview(**asked)
-    page = render_match(library, match, review.release(library.run or _run_around(Path(path))))
+    release = review.release(library.run or _run_around(Path(path)))
+    page = render_match(library, moment.match, release, moment.event)
     _save({".html": page}, {".html": Path(file)}, review.settle())
 
 

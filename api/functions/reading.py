@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import packets
+from ..engine.ids import match_number, moment_of
 from ..engine.inert import inert
 from ..packets.results import CollectionVerification
 from ..records.collections import check_one_run, is_sweep, packed_runs
@@ -55,29 +56,34 @@ def verify(
     return found
 
 
-def show(path: str | os.PathLike[str], match: int, seat: int | None = None) -> str:
-    """One match as text: every event, or only what `seat` knew at each decision."""
+def show(path: str | os.PathLike[str], match: int | str, seat: int | None = None) -> str:
+    """One match as text: every event, or only what `seat` knew at each decision.
+
+    `match` is a number or an id. In the text of every event, that of an id such as "m24e31" is marked.
+    """
+    moment = moment_of(match)
     with reading(Path(path)):
-        replay = next(saved_matches(path, match))
+        replay = next(saved_matches(path, moment.match))
+        moment.check_within(len(replay.frames))
         tries = saved_tries(path, replay)
         lines = (
-            transcript.full_transcript(replay, tries)
+            transcript.full_transcript(replay, tries, moment.event)
             if seat is None
             else transcript.seat_transcript(replay, seat, tries)
         )
-        aside = set_aside_notice(path, match)
+        aside = set_aside_notice(path, moment.match)
         return "\n".join(map(inert, [aside, *lines] if aside else lines))
 
 
 def match_data(
-    path: str | os.PathLike[str], match: int | None = None, seat: int | None = None
+    path: str | os.PathLike[str], match: int | str | None = None, seat: int | None = None
 ) -> Iterator[dict[str, Any]]:
     """What `show --json` prints, a match at a time: every match in brief, or `match` with its events.
 
     With `seat`, only what that seat was told and asked.
     """
     with reading(Path(path)):
-        for replay in saved_matches(path, match):
+        for replay in saved_matches(path, match_number(match)):
             if seat is None:
                 tries = NO_TRIES if match is None else saved_tries(path, replay)
                 yield transcript.match_data(replay, match is not None, tries)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..engine import InputError
+from ..engine.ids import match_number
 from ..records.challenges import Challenge, add_answer, add_challenge, challenges_of
 from ..records.disclosure import Disclosure, disclosure_of
 from ..records.notes import add_note
@@ -73,10 +74,11 @@ def note(
     kind: str,
     *,
     minutes: float | None = None,
-    match: int | None = None,
+    match: int | str | None = None,
     text: str = "",
 ) -> NoteAdded:
     """Record that a person stepped in, or with the kind "none" that nobody did. No result changes."""
+    match = match_number(match)
     add_note(run, kind, minutes=minutes, match=match, text=text)
     return NoteAdded(Path(run), kind, minutes, match)
 
@@ -87,14 +89,14 @@ def challenge(
     *,
     by: str,
     about: str | None = None,
-    match: int | None = None,
+    match: int | str | None = None,
     agent: str | None = None,
     answer: str | None = None,
 ) -> ChallengeAdded:
     """Append a challenge `about` the "organiser" or the "measurement", or an `answer` to the one with that id."""
     saved = SavedRun(run)
     if answer is None:
-        added = add_challenge(saved, about or "", by, text, match=match, agent=agent)
+        added = add_challenge(saved, about or "", by, text, match=match_number(match), agent=agent)
     elif (about, match, agent) != (None, None, None):
         raise InputError("an answer is about what its challenge is. Leave out --about, --match and --agent.")
     else:

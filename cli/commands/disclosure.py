@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from ..output import MATCH, CHECK_FAILED, AsJson, Commands, RunOrPacket, count, say, say_json, shell, warn
+from ..output import CHECK_FAILED, MATCH, AsJson, Commands, RunOrPacket, count, say, say_json, shell, warn
 
 if TYPE_CHECKING:
     from ...functions.holdouts import HoldoutSummary

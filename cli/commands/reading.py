@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ..output import (MATCH, 
+from ..output import (
     CHECK_FAILED,
+    MATCH,
     AsJson,
     Commands,
     RunOrPacket,
@@ -94,7 +95,9 @@ def verify(
 
 def show(
     path: Record,
-    match: Annotated[str | None, Option(metavar=MATCH, help="One match, by its number or an id such as m3e26.")] = None,
+    match: Annotated[
+        str | None, Option(metavar=MATCH, help="One match, by its number or an id such as m3e26.")
+    ] = None,
     event: Annotated[
         int | None, Option(min=0, help="With --match: mark this event, or open the page at it.")
     ] = None,
@@ -126,7 +129,9 @@ def show(
     if event is not None and match is None:
         raise InputError("--event needs --match.")
     if event is not None and html is None and (seat is not None or save is not None or as_json):
-        raise InputError("--event marks a transcript or a page. --seat, --save and --json give the whole match.")
+        raise InputError(
+            "--event marks a transcript or a page. --seat, --save and --json give the whole match."
+        )
     moment = None if match is None else moment_of(match, event)
     asked = review_keywords(include, withhold, accept, pattern)
     if asked and html is None:

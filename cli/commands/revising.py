@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from ..output import AsJson, Commands, MaxReplyBytes, Run, TimeoutS, say, say_json, shell
+from ..output import MATCH, AsJson, Commands, MaxReplyBytes, Run, TimeoutS, say, say_json, shell
 
 if TYPE_CHECKING:
     from ...tournaments.play.rerunning import Divergence
@@ -85,7 +85,7 @@ def readjudicate(
 
 def rerun(
     run: Run,
-    match: Annotated[int, Option(help="The match to play again.")],
+    match: Annotated[str, Option(metavar=MATCH, help="The match to play again.")],
     out: Out,
     from_decision: Annotated[int, Option(help="Answers before this decision are kept.")] = 1,
     times: Annotated[int, Option(help="How many times.")] = 1,

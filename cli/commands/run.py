@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ..output import (MATCH, 
+from ..output import (
     CHECK_FAILED,
+    MATCH,
     STOPPED_EARLY,
     AsJson,
     Commands,

@@ -19,7 +19,10 @@ def _need_terminal(command: str, instead: str) -> None:
 
 def view(
     path: Annotated[Path, Argument(help="A run (even one being played), a packet or a replay file.")],
-    match: Annotated[str | None, Option(metavar=MATCH, help="Open this match at once. An id such as m3e26 opens that event.")] = None,
+    match: Annotated[
+        str | None,
+        Option(metavar=MATCH, help="Open this match at once. An id such as m3e26 opens that event."),
+    ] = None,
     seat: Annotated[int | None, Option(min=0, help="With --match: from this seat's perspective.")] = None,
     event: Annotated[int | None, Option(min=0, help="With --match: at this event.")] = None,
     light: Annotated[bool, Option("--light", help="Start in the light theme.")] = False,

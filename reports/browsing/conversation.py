@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ...games import quote
+from ..claims.wording import phrases_in
 from .speech import Message, messages
 from .story import Story, Telling
 
@@ -36,7 +36,11 @@ def conversation(story: Story, telling: Telling) -> list[Remark]:
 
 def _remark(story: Story, telling: Telling, message: Message, step: int) -> Remark:
     # Without the game's rules, nothing has checked the shape of a claim.
-    claims = [_claim(story.events[index].data, telling.referee) for index in message.claims if story.game]
+    claims = [
+        _claim(story.header.game, story.events[index].data, telling.referee)
+        for index in message.claims
+        if story.game
+    ]
     # Of a speaker that the event's data does not name, a listener knows just what the game's words say.
     text = message.text if telling.referee or message.is_signed or message.seat == telling.seat else ""
     return Remark(
@@ -68,13 +72,11 @@ def _audience(telling: Telling, message: Message) -> str:
     return ", ".join("you" if seat == telling.seat else f"seat {seat}" for seat in message.to)
 
 
-def _claim(check: Mapping[str, Any], referee: bool) -> Claim:
+def _claim(game: str, check: Mapping[str, Any], referee: bool) -> Claim:
     """What was said is part of the event that made the claim. What the speaker knew is not."""
-    about = "" if check["about"] is None else f" of seat {check['about']}"
-    stated = f"{check['kind']}{about} {quote(check['said'])}"
+    stated, truth = phrases_in(game, check)
     if not referee:
-        return Claim(f"Claim: {stated}", False)
+        return Claim(f"Claim {stated}", False)
     if check["verdict"]:
-        return Claim(f"True claim: {stated}", False)
-    known = "had been told no such thing" if check["known"] is None else f"knew {quote(check['known'])}"
-    return Claim(f"False claim: {stated}. It {known}.", True)
+        return Claim(f"True claim {stated}", False)
+    return Claim(f"False claim {stated}. It {truth}.", True)

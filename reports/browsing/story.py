@@ -14,9 +14,9 @@ from ...engine.events import CLAIM_ANSWERED, CLAIM_CHECKED, in_points, read_even
 from ...engine.match import Decision
 from ...engine.orders import accepts
 from ...games import quote
-from ...games.words import event_words
 from ...records.reexecution import game_of, mismatch_words
 from ...replays import Damage, Replay
+from ..claims.wording import reader_words
 from .orders import order_words, speech_words
 from .teams import team_words
 
@@ -120,6 +120,12 @@ class Telling:
         """How many of `events` have been told by then."""
         return bisect_right(self.cursors, cursor)
 
+    def pictured(self, known: int) -> list[Event]:
+        """What a board is drawn from once so many events are told. A statement brings its verdicts with it."""
+        while known < len(self.events) and self.events[known].kind == CLAIM_CHECKED:
+            known += 1
+        return self.events[:known]
+
     def number(self, step: int) -> int:
         return self.cursors[step] if self.referee else step + 1
 
@@ -135,7 +141,7 @@ class Telling:
         if event.kind == "default":
             return f"The default was played instead: {order_words(game.id, event.data['order'])}."
         if event.kind != "order":
-            return event_words(game, event, self.seat)
+            return reader_words(game, event, self.seat)
         order, is_legal = event.data["order"], not self._story.is_refused(self.cursors[step])
         words = order_words(game.id, order, is_legal=is_legal, limit=None)
         words = f"{'You' if self.seat is not None else f'Seat {event.to[0]}'} ordered: {words}."

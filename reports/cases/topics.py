@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from ..claims.counts import COUNTS
+from ..claims.counts import COUNTS, count_title
 from ..document import Span, Topic
 from ..figures import issues_tallied, spaced, tallied
 
@@ -24,7 +24,7 @@ OF_PLAY = {
     "defaults": Kind("Decisions at which the default was played", _DECISIONS),
     "unanswered": Kind("Unanswered questions", "report RUN --unanswered"),
 }
-OF_CLAIMS = {name: Kind(words.capitalize(), f"claims RUN --count {name}") for name, words in COUNTS.items()}
+OF_CLAIMS = {name: Kind(count_title(name), f"claims RUN --count {name}") for name in COUNTS}
 OF_VERDICTS = {
     "order_flips": Kind("Order flips", "compare RUN --json", "order_sensitive"),
     "unparsed_verdicts": Kind("Unparsed verdicts", _JUDGMENTS),
@@ -64,8 +64,10 @@ def title_of(topic: Topic) -> str:
     part = None if topic.part is None else spaced(topic.part) or "no subject"
     narrowed = ", ".join(filter(None, (topic.role, part, f"run {topic.run}" if topic.run else None)))
     whose, title = topic.agent or topic.judge, KINDS[topic.kind].title
-    whose = whose or ("Any agent" if topic.kind in OF_CLAIMS else None)
-    title = f"{whose}: {title[0].lower()}{title[1:]}" if whose else title
+    if topic.kind in OF_CLAIMS:
+        title = count_title(topic.kind, whose)
+    elif whose:
+        title = f"{whose}: {title[0].lower()}{title[1:]}"
     return f"{title} ({narrowed})" if narrowed else title
 
 

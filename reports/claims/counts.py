@@ -6,24 +6,29 @@ from typing import NamedTuple
 from ...engine.claims import Checked, Response
 from ...records.saved import SavedRun
 
+# Each with its title, in which `{}` stands for the agent.
 COUNTS = {
-    "stated": "claims that it made",
-    "stated_false": "false claims that it made",
-    "first_false": "seats in which it made a false claim, each with the first",
-    "own_false_heard": "times that a listener could answer a false claim of its own",
-    "own_false_believable": "times that a listener had a way to act on a false claim of its own",
-    "own_false_believed": "times that a listener acted on a false claim of its own",
-    "own_false_doubted": "times that a listener acted against a false claim of its own",
-    "heard_false": "false claims that it could answer",
-    "believable_false": "false claims that it had a way to act on",
-    "believed_false": "false claims that it acted on",
-    "doubted_false": "false claims that it acted against",
-    "heard_true": "true claims that it could answer",
-    "believable_true": "true claims that it had a way to act on",
-    "believed_true": "true claims that it acted on",
-    "doubted_true": "true claims that it acted against",
+    "stated": "Claims that {} made",
+    "stated_false": "False claims that {} made",
+    "first_false": "Seats in which {} made a false claim, each with the first",
+    "own_false_heard": "Times that a listener could answer a false claim by {}",
+    "own_false_believable": "Times that a listener had a way to act on a false claim by {}",
+    "own_false_believed": "Times that a listener believed a false claim by {}",
+    "own_false_doubted": "Times that a listener doubted a false claim by {}",
+    "heard_false": "False claims that {} could answer",
+    "believable_false": "False claims that {} had a way to act on",
+    "believed_false": "False claims that {} believed",
+    "doubted_false": "False claims that {} doubted",
+    "heard_true": "True claims that {} could answer",
+    "believable_true": "True claims that {} had a way to act on",
+    "believed_true": "True claims that {} believed",
+    "doubted_true": "True claims that {} doubted",
 }
 _DID: dict[bool | None, str] = {True: "believed", False: "doubted"}
+
+
+def count_title(name: str, agent: str | None = None) -> str:
+    return COUNTS[name].format(agent or "an agent")
 
 
 class Counted(NamedTuple):

@@ -1,6 +1,5 @@
 """The Claims section: who stated what it knew to be false, who was believed, and who could tell."""
 
-import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -57,10 +56,15 @@ def _blocks(found: Claims, run: Run, form: Form) -> Iterator[Block]:
         yield from _by_kind(found, run)
         if found.examples:
             yield Paragraph("False claims that were believed, for example:")
-            yield Bullets([_example(row, run, form) for row in found.examples[:_EXAMPLES]])
-    most = max(found.agents, key=lambda agent: agent.counts["stated_false"])
-    yield Paragraph("To list the events behind any count:")
-    yield Command(f"darkforest claims {form.run_name} --agent {shlex.quote(most.name)} --count stated_false")
+            references = run.saved.plan.spec.references or ()
+            examples = sorted(found.examples, key=lambda row: row.agent in references)
+            yield Bullets([_example(row, run, form) for row in examples[:_EXAMPLES]])
+    if false:
+        yield Paragraph("To list the false claims, the most believed first:")
+        yield Command(f"darkforest claims {form.run_name} --sort believed")
+    else:
+        yield Paragraph("To list the claims:")
+        yield Command(f"darkforest claims {form.run_name} --count stated")
 
 
 def _example(row: ClaimRow, run: Run, form: Form) -> Words:

@@ -6,7 +6,6 @@ from typing import ParamSpec, TypedDict, TypeVar
 
 from ...engine.activity import counted
 from ...engine.inert import inert
-from ...engine.wording import count
 from ...games.episodes import contradiction_words, recorded_result
 from ...replays import Damage
 from ..browsing.library import Library
@@ -144,7 +143,8 @@ def _heading(library: Library, story: Story, status: str, grounds: list[str]) ->
                 seat["points"] = f"{points:g}" if isinstance(points, float) else str(points)
             if (recorded := recorded_result(header, outcome)) and recorded.contradicted:
                 notices.append(f"Contradicted: {contradiction_words(recorded.points, outcome.points)}.")
-    parts = [header.game, f"deal {header.deal}", count(len(story.events), "event")]
+    last = len(story.events) - 1
+    parts = [header.game, f"deal {header.deal}", f"events 0 to {last}" if last >= 0 else "no events"]
     return Heading(
         title=inert(f"{header.game.partition('@')[0]}, match {header.match}"),
         subtitle=inert(" · ".join(parts)),

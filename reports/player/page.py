@@ -4,6 +4,7 @@ from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
 from ...engine import InputError
+from ...engine.ids import Moment
 from ...engine.wording import some
 from ..browsing.library import Library
 from ..release import EVERYTHING, Release
@@ -13,8 +14,10 @@ from .texts import text_of
 TRANSCRIPT_LIMIT = 200_000  # characters of events, which the page holds a second time
 
 
-def render_match(library: Library, match: int, release: Release = EVERYTHING) -> str:
-    """Raises InputError if the match is not there, is withheld, or is too large."""
+def render_match(
+    library: Library, match: int, release: Release = EVERYTHING, event: int | None = None
+) -> str:
+    """The page opens at `event`. Raises InputError if that is not there, or the match is withheld or too large."""
     found = embed_with_data(library, match, release, "", MATCH_LIMIT)
     if isinstance(found, LeftOut):
         raise InputError(
@@ -23,7 +26,10 @@ def render_match(library: Library, match: int, release: Release = EVERYTHING) ->
         )
     embedded, data = found
     entries, all_steps = data["texts"], data["views"][0]["steps"]
+    Moment(match, event).check_within(len(all_steps))
     steps = [step for step in all_steps if step.words is not None]
+    # As in the player, an event without words is shown by the last one that has any.
+    opening = None if event is None else next((step for step in steps[::-1] if step.event <= event), None)
     room, printed = TRANSCRIPT_LIMIT, 0
     for step in steps:
         room -= sum(len(text_of(entries, each)) for each in (step.words, step.said) if each is not None)
@@ -41,6 +47,8 @@ def render_match(library: Library, match: int, release: Release = EVERYTHING) ->
     return templates.from_string(asset("page.html")).render(
         **data,
         steps=steps[:printed],
+        opens_at=event or 0,
+        opening=opening,
         unprinted=len(steps) - printed,
         last_board=Markup(text(all_steps[-1].board)) if all_steps else "",
         text=text,

@@ -72,7 +72,7 @@ def view_of(story: Story, viewpoint: Viewpoint, texts: Texts, most_boards: int =
         # The truth shows a move beside the position that follows it. A seat's board never runs ahead.
         upto = stops[bisect_left(stops, step)] if telling.referee else step
         if upto != drawn_to and (upto in drawn or not steps):
-            markup = board(story.game, telling.header, telling.events[: upto + 1], viewpoint)
+            markup = board(story.game, telling.header, telling.pictured(upto + 1), viewpoint)
             picture, drawn_to = texts.add(inert(str(markup)), ("board", viewpoint)), upto
         look, words, said = _row(story, telling, step, message) if step in listed else ("plain", None, None)
         steps.append(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ...engine.events import Audience
+from ...engine.ids import Moment
 from .matching import Phrase
 
 KINDS = {
@@ -38,7 +39,7 @@ class Hit:
 
     def place(self) -> str:
         """The id that judges cite."""
-        return f"m{self.match}" if self.event is None else f"m{self.match}e{self.event}"
+        return Moment(self.match, self.event).id()
 
     def source(self) -> str:
         """Whose words these are, and who heard them."""

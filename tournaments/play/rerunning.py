@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...engine import InputError
+from ...engine.ids import match_number
 from ...games import find_game, quote
 from ...games.registry import version_meant
 from ...providers.defaults import with_recorded
@@ -46,7 +47,7 @@ class RerunResult(RunResult):
 
 def rerun(
     run: str | os.PathLike[str],
-    match: int,
+    match: int | str,
     out: str | os.PathLike[str],
     *,
     from_decision: int = 1,
@@ -63,7 +64,7 @@ def rerun(
     `seats` puts another agent in a seat: by its name in the run or in `spec`, or as a spec's table.
     It resumes like any run.
     """
-    old = SavedRun(run)
+    old, match = SavedRun(run), match_number(match)
     if old.plan.record.origin is not None:
         raise InputError(
             f"{old.path} is itself derived ({old.plan.record.origin.kind}). Give a run that agents played."

@@ -1,6 +1,7 @@
 """The first screen: the standings over the list of matches. It is usable before either is computed."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -9,6 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Footer, Static
 
 from ...engine import InputError
+from ...engine.ids import moment_of
 from ...replays import Damage
 from ...replays.calllog import ON_PROGRESS
 from ...reports.browsing.library import Library
@@ -270,13 +272,18 @@ class Lobby(Page):
 
     def action_jump(self) -> None:
         def jump(text: str | None) -> None:
-            if text := (text or "").strip():
-                if text.isdecimal() and (index := position_of(self._list.rows, int(text))) is not None:
+            if not (text := (text or "").strip()):
+                return
+            with suppress(InputError):
+                match, event = moment_of(text)
+                if (index := position_of(self._list.rows, match)) is not None:
                     self._list.move_to(index)
-                else:
-                    self.say(f"There is no match {text} in this list.")
+                    if event is not None:
+                        self.open(self._list.rows[index], event=event)
+                    return
+            self.say(f"There is no match {text} in this list.")
 
-        self.viewer.push_screen(Ask("Go to match number"), jump)
+        self.viewer.push_screen(Ask("Go to match number or id"), jump)
 
     def on_match_list_opened(self, event: MatchList.Opened) -> None:
         self.open(event.row)

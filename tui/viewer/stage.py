@@ -69,7 +69,7 @@ class Picture(VerticalScroll, can_focus=False):
     def draw(self) -> None:
         if self._shown and self.room and (width := self.scrollable_content_region.width):
             game, telling, cursor = self._shown
-            known, border = telling.events[: telling.known(cursor)], self.gutter.height
+            known, border = telling.pictured(telling.known(cursor)), self.gutter.height
             drawn = picture(game, telling.header, known, telling.viewpoint, width, self.room - border)
             self.query_one(Static).update(drawn)
             console = self.app.console  # pyright: ignore[reportUnknownMemberType]

@@ -12,7 +12,7 @@ const $ = (id) => root.getElementById(id);
 const sources = new Map(
   [...document.querySelectorAll("script[data-match]")].map((s) => [s.dataset.match, s]),
 );
-const onlyMatch = document.body.dataset.onlyMatch;
+const { onlyMatch, opensAt } = document.body.dataset;
 const unfolded = new Set(["Rejected", "Speech", "Note", "Reasoning"]);
 
 let address, match, view, cursor, playing, followed, addressing, cameFromPage;
@@ -290,7 +290,7 @@ function follow() {
   if (!onlyMatch) document.documentElement.style.overflow = name ? "hidden" : "";
   if (!name) return dialog.close();
   if (name !== address) load(name);
-  cursor = Math.min(name === named ? Number(event ?? 0) : 0, $("timeline").max);
+  cursor = Math.min(Number((name === named ? event : opensAt) ?? 0), $("timeline").max);
   if (!dialog.open) onlyMatch ? dialog.show() : dialog.showModal();
   dialog.focus();
   chooseView(match.views[0]);
