@@ -23,6 +23,7 @@ from ..providers.batching.journal import waiting_in
 from ..replays import Damage, Replay, commitments, disk, read_matches
 from ..replays.archive import is_archive
 from ..replays.calllog import log_files, log_identity, read_logs
+from ..replays.clutter import is_clutter
 from ..replays.folder import RunFolder, WithheldFile, named
 from ..replays.packet import (
     begin_reading,
@@ -68,6 +69,19 @@ def reading(path: Path) -> Generator[None]:
         raise InputError(f"{error.filename or path}: cannot be read ({error.strerror}).") from None
 
 
+def _holds_run(folder: RunFolder) -> bool:
+    return folder.plan.exists() or folder.manifest.exists() or bool(folder.replay_files())
+
+
+def loose_replays(path: Path) -> list[Path]:
+    """A replay file that stands alone, or those of a folder that is no run, such as saved episodes, by name."""
+    if is_replay_file(path):
+        return [path]
+    if _holds_run(RunFolder(path)):
+        return []
+    return sorted(file for file in path.glob("*.dfr") if not is_clutter(file.name))
+
+
 def run_folder(path: Path) -> RunFolder:
     """Raises InputError unless `path` holds at least a part of a run. An archive is unpacked."""
     check_one_run(path)
@@ -83,7 +97,12 @@ def run_folder(path: Path) -> RunFolder:
     folder = RunFolder(path)
     if not path.exists():
         raise InputError(f"{path}: there is no such file or folder. Give the --out folder of a run.")
-    if not (folder.plan.exists() or folder.manifest.exists() or folder.replay_files()):
+    if any(file.suffix == ".dfr" for file in loose_replays(path)):
+        takers = (
+            "show, view, search, data or verify" if path.is_file() else "data or verify, or one file to show"
+        )
+        raise InputError(f"{path} is not a run: it holds only replays. Give it to {takers}.")
+    if not _holds_run(folder):
         inside = sorted(str(plan.parent) for plan in path.glob("*/plan.json"))
         remedy = f"It holds several: {some(inside)}" if inside[1:] else "Give the --out folder of a run"
         raise InputError(f"{path} is not a run: it has no plan.json. {remedy}.")

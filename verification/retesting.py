@@ -1,6 +1,8 @@
 """Test a record's programs and compare its formulas again, to check the recorded results. Only on request."""
 
 import os
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from ..engine import Tool, reexecute
@@ -8,7 +10,7 @@ from ..exams.tools import run_tool
 from ..games import quote
 from ..records.findings import Verification
 from ..records.reexecution import game_of
-from ..records.saved import saved_matches
+from ..records.saved import loose_replays, saved_matches
 from ..replays import Replay
 
 
@@ -17,7 +19,7 @@ def retest(path: str | os.PathLike[str], found: Verification) -> int:
     if found.status not in ("verified", "partial") or not found.matches:
         return 0
     ran = found.formulas_compared = 0
-    for replay in saved_matches(path):
+    for replay in chain.from_iterable(map(saved_matches, loose_replays(Path(path)) or [path])):
         for tool, recorded in _tool_uses(replay):
             result = run_tool(tool)
             if tool.name == "math":

@@ -9,7 +9,7 @@ from ..output import AsJson, Commands, count, say, say_json, warn
 
 
 def data(
-    path: Annotated[Path, Argument(help="A run, packet or replay file.")],
+    path: Annotated[Path, Argument(help="A run, a packet, a replay file or a folder of those files.")],
     table: Annotated[str, Argument(help="seats, decisions, messages, judgments or chats.")],
     out: Annotated[Path, Option(metavar="FILE", help="A .csv, .jsonl or .parquet file.")],
     agent: Annotated[str | None, Option(metavar="NAME", help="Only this agent's rows.")] = None,

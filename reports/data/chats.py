@@ -84,12 +84,14 @@ def _tries(source: Source, match: LoggedMatch, replay: Replay, seats: list[int])
 def _episodes(source: Source, match: LoggedMatch, replay: Replay, seats: list[int]) -> Iterator[Row]:
     with reexecuting(replay):
         chats = chats_of(game_of(replay.header), replay.header, replay.frames)
+    failures = replay.outcome().failures
     for seat in seats:
         spent = [line for own, line in match.spent() if own == seat]
         yield {
             **match.place(seat),
             "prompt": "episode",
             "messages": chats[seat],
+            "failure": next((kind for kind, tries in failures.items() if tries[seat]), None),
             **spend_of(source.agents.get(match.seats[seat]), spent),
             "withheld": [],
         }

@@ -1,4 +1,4 @@
-"""The matches of a run, packet or replay file, one at a time, each with its lines of the call log.
+"""The matches of a run, a packet or replay files, one at a time, each with its lines of the call log.
 
 Every line of the log belongs to exactly one of them, even if its match has no result. So no cost is lost.
 """
@@ -16,11 +16,10 @@ from ...engine.activity import counted
 from ...engine.errors import suggest
 from ...records.call_index import CallIndex, MatchLine
 from ...records.origins import Readjudication
-from ...records.saved import SavedRun, saved_matches
+from ...records.saved import SavedRun, loose_replays, saved_matches
 from ...records.spec import Agent
 from ...replays import Damage, Replay
-from ...replays.packet import is_replay_file
-from .columns import Row
+from .columns import Columns, Row
 from .spending import Spent
 
 Status = Literal["completed", "withheld", "unfinished", "set_aside"]
@@ -34,6 +33,7 @@ class LoggedMatch:
     status: Status
     replay: Replay | None  # only of a completed one
     lines: Sequence[MatchLine]
+    file: str | None = None  # of a replay that is in no run
 
     def place(self, seat: int) -> Row:
         task = (self.replay.header.task or {}).get("id") if self.replay else None
@@ -43,6 +43,7 @@ class LoggedMatch:
             "task": None if task is None else str(task),
             "seat": seat,
             "agent": self.seats[seat],
+            "file": self.file,
         }
 
     def spent(self) -> Iterator[tuple[int, Spent]]:
@@ -64,7 +65,10 @@ class Source:
 
     def __init__(self, path: Path, agent: str | None = None) -> None:
         self.path, self.agent = path, agent
-        self.run = None if is_replay_file(path) else SavedRun(path)
+        self._files = loose_replays(path)
+        self.run = None if self._files else SavedRun(path)
+        # Each file numbers its own matches, so in a folder of them only the two together name a match.
+        self.columns: Columns = {"file": "text"} if self._files and path.is_dir() else {}
         self.agents: dict[str, Agent] = {a.name: a for a in self.run.plan.spec.agents} if self.run else {}
         self.is_readjudicated = bool(self.run and isinstance(self.run.plan.record.origin, Readjudication))
         # What a reader of the rows must be told.
@@ -87,21 +91,27 @@ class Source:
         return self.agent in (None, name)
 
     def replays(self) -> Iterator[Replay]:
-        return self.run.matches() if self.run else counted(saved_matches(self.path), "Reading", "matches")
+        return (replay for replay, _ in self._with_files())
+
+    def _with_files(self) -> Iterator[tuple[Replay, str | None]]:
+        if self.run:
+            return ((replay, None) for replay in self.run.matches())
+        loose = ((replay, file.name) for file in self._files for replay in saved_matches(file))
+        return counted(loose, "Reading", "matches")
 
     def completed(self) -> Iterator[LoggedMatch]:
         """Those in which the chosen agent has a seat."""
-        for replay in self.replays():
-            yield from self._completed(replay)
+        for replay, file in self._with_files():
+            yield from self._completed(replay, file)
 
     def matches(self) -> Iterator[LoggedMatch]:
         """The completed ones, then the withheld ones, and then any other that was begun."""
         # A run that is being played may finish a match meanwhile, so what was read decides what is left.
         read: dict[int, int] = {}
-        for replay in self.replays():
+        for replay, file in self._with_files():
             page, place = divmod(replay.header.match, 1024)
             read[page] = read.get(page, 0) | 1 << place
-            yield from self._completed(replay)
+            yield from self._completed(replay, file)
         if self.run is None or self._calls is None:
             return
         schedule, withheld = self.run.plan.schedule, self.run.withheld_matches
@@ -120,11 +130,11 @@ class Source:
             if any(map(self.wants, seats := schedule.seats(number))):
                 yield LoggedMatch(number, schedule.deal(number), seats, status, None, self._lines(number))
 
-    def _completed(self, replay: Replay) -> Iterator[LoggedMatch]:
+    def _completed(self, replay: Replay, file: str | None) -> Iterator[LoggedMatch]:
         header = replay.header
         if any(map(self.wants, header.seats)):
             lines = self._lines(header.match)
-            yield LoggedMatch(header.match, header.deal, header.seats, "completed", replay, lines)
+            yield LoggedMatch(header.match, header.deal, header.seats, "completed", replay, lines, file)
 
     def _lines(self, match: int) -> list[MatchLine]:
         return list(self._calls.lines(match)) if self._calls else []

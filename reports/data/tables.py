@@ -43,7 +43,7 @@ class Rows:
         with reading(self._path):
             self._source = Source(self._path, agent)
             of_game: Columns = self._table.of_game(self._source) if self._table.of_game else {}
-        self.columns: Columns = {**self._table.columns, **of_game}
+        self.columns: Columns = {**self._source.columns, **self._table.columns, **of_game}
         self.count = 0
         self.withheld: Counter[str] = Counter()  # rows, by the part that a packet leaves out of them
 
@@ -64,8 +64,9 @@ class Rows:
 def data(path: str | os.PathLike[str], table: str, *, agent: str | None = None) -> Iterator[dict[str, Any]]:
     """The rows of "seats", "decisions", "messages", "judgments" or "chats", as plain dicts, one at a time.
 
-    `path` is a run, packet or replay file, and `agent` keeps one agent's rows. None is unknown. What the rows
-    lack, such as a text that a packet withholds, is logged as a warning after the last of them.
+    `path` is a run, a packet, a replay file or a folder of replay files, and `agent` keeps one agent's rows.
+    None is unknown. What the rows lack, such as a text that a packet withholds, is logged as a warning after
+    the last of them.
     """
     return _with_notes(Rows(path, table, agent))
 
