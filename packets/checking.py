@@ -2,13 +2,14 @@
 
 import os
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, cast
 
 from ..engine import InputError
+from ..engine.activity import counted
 from ..records import signing
 from ..records.findings import Verification
 from ..records.plan import now
@@ -23,7 +24,8 @@ from ..replays.packet import begin_reading, beside, clutter_in_archive, folder_o
 from ..replays.shortages import raise_if_shortage
 from ..reports.method import EARLIEST_EDITION, METHODS
 from ..verification.judgments import check_judgments
-from ..verification.verifying import check_expected, expected_root, verify_folder
+from ..verification.verifying import check_expected, expected_root, flagging, verify_folder
+from .collection_format import CollectionManifest
 from .manifest import (
     ALLOWED,
     MANIFEST,
@@ -77,7 +79,7 @@ def _verified(
         files = files_in(folder)
         found.ignored = list(clutter_in_archive(path)) if path.is_file() else walk(folder)[1]
         manifest, stated = read_manifest(folder)
-        converted = converted_files(folder, files, manifest)
+        converted = converted_files(folder, files, manifest.files)
         # With a folder beside it, someone unpacked it by hand and has added to it. Its tables are about what it
         # holds itself.
         if converted or beside(folder).path.exists():
@@ -96,18 +98,6 @@ def _verified(
     conclude(found, expect)
     found.questions = answers(found, saved, manifest)
     return found
-
-
-@contextmanager
-def flagging(found: PacketVerification) -> Generator[None]:
-    """Damage or an unreadable file ends the checks, and is a finding."""
-    try:
-        yield
-    except Damage as damage:
-        found.flag(damage.status, str(damage))
-    except OSError as error:
-        raise_if_shortage(error)
-        found.flag("incomplete", f"{error.filename} cannot be read: {error.strerror}")
 
 
 def conclude(found: PacketVerification, expect: str | None) -> None:
@@ -134,20 +124,34 @@ def restored(folder: Path, copy: Path, line_ends: dict[str, bytes]) -> Path:
 
 
 def _check_files(files: dict[str, str], manifest: Manifest, stated: object, found: Verification) -> None:
-    if stated != manifest.packet_root:
-        found.flag(
-            "corrupt", f"{MANIFEST} was changed: its own contents give the packet_root {manifest.packet_root}"
-        )
     tables = {
         f"{file_of(each.name, each.attested)}.{extension}"
         for each in manifest.tables
         for extension in (("json", "csv") if each.rows else ("json",))
     }
+    check_files(files, manifest, stated, found, lambda name: name in tables or bool(ALLOWED.fullmatch(name)))
+
+
+def check_files(
+    files: dict[str, str],
+    manifest: Manifest | CollectionManifest,
+    stated: object,
+    found: Verification,
+    belongs: Callable[[str], bool],
+    reported: tuple[str, ...] = (),
+) -> None:
+    """`stated` is the packet root in the manifest. The problems in the `reported` folders are listed already."""
+    if stated != manifest.packet_root:
+        found.flag(
+            "corrupt", f"{MANIFEST} was changed: its own contents give the packet_root {manifest.packet_root}"
+        )
     for name in files | manifest.files:
+        if name.startswith(reported):
+            continue
         if name not in files:
             found.flag("incomplete", f"{name[:200]} is missing")
-        elif name not in manifest.files or not (name in tables or ALLOWED.fullmatch(name)):
-            found.flag("corrupt", f"{name} is no part of this packet")
+        elif name not in manifest.files or not belongs(name):
+            found.flag("corrupt", f"{name[:200]} is no part of this packet")
         elif files[name] != manifest.files[name]:
             found.flag("corrupt", f"{name} is not the file that {MANIFEST} lists")
 
@@ -229,7 +233,8 @@ def _check_tables(
     required = {name for name, table in known.items() if table.required(saved)}
     found.same_resampling = manifest.resampling == resampling()
     recount, tables = Recount(found.same_resampling), dict[tuple[str, bool], Any]()
-    for name, attested in listed | dict.fromkeys(each for each in proper if each[0] in required):
+    wanted = listed | dict.fromkeys(each for each in proper if each[0] in required)
+    for name, attested in counted(wanted, "Recomputing", "tables"):
         file = f"{file_of(name, attested)}.json"
         if name not in known:
             found.flag("incomplete", f"{file} is a table of a later release; upgrade darkforest")
@@ -258,7 +263,9 @@ def _undeclared(saved: SavedRun, manifest: Manifest) -> Iterator[str]:
     files = [folder.plan, folder.tasks, *folder.entries(), *(each / "judge.json" for each in sets)]
     files += [file for each in logs for file in log_files(each)]
     values = sum(
-        _withheld_values(record) for file in filter(Path.is_file, files) for record in _records(file)
+        _withheld_values(record)
+        for file in filter(Path.is_file, files)
+        for record in counted(_records(file), "Counting what is withheld in", "records")
     )
     actual = {"matches": saved.withheld, "seed": int(not folder.secrets.exists()), "values": values}
     for what, number in actual.items():

@@ -17,8 +17,8 @@ from ..replays.packet import beside, clutter_in_archive, folder_of
 from ..replays.shortages import raise_if_shortage
 from ..reports.method import METHODS
 from ..verification.sweeps import add_member, add_roots, check_declared
-from ..verification.verifying import expected_root
-from .checking import check_signature, conclude, flagging, holds, restored, verify_packet
+from ..verification.verifying import expected_root, flagging
+from .checking import check_files, check_signature, conclude, holds, restored, verify_packet
 from .collection_format import (
     COMBINED,
     FIRST_EDITION,
@@ -28,7 +28,7 @@ from .collection_format import (
     read_collection,
     readme,
 )
-from .manifest import MANIFEST, Manifest, converted_files, files_in
+from .manifest import MANIFEST, converted_files, files_in
 from .questions import QUESTIONS, answers, verdict_of
 from .results import CollectionVerification, PacketVerification, Question
 from .tables import Recount, resampling
@@ -71,7 +71,7 @@ def _check(
         manifest.root,
         manifest.edition,
     )
-    converted = converted_files(folder, files, Manifest.model_construct(files=manifest.files))
+    converted = converted_files(folder, files, manifest.files)
     # The tables are about what the packet itself holds, so they are computed away from a reader's judgments.
     if converted or beside(folder).path.exists():
         folder = restored(folder, spare, converted)
@@ -151,23 +151,11 @@ def _check_combined(folder: Path, manifest: CollectionManifest, found: Collectio
 def _check_files(
     files: dict[str, str], manifest: CollectionManifest, stated: object, found: CollectionVerification
 ) -> None:
-    if stated != manifest.packet_root:
-        found.flag(
-            "corrupt", f"{MANIFEST} was changed: its own contents give the packet_root {manifest.packet_root}"
-        )
     runs = {run.name for run in manifest.runs}
     sound = {name for name, part in found.runs.items() if not part.problems}
     own = {README, COMBINED, *((SWEEP, SWEEP_SIGNATURE) if SWEEP in files else ())}
-    for name in files | manifest.files:
-        run, slash, _ = name.partition("/")
-        if slash and run in runs - sound:
-            continue  # that run's problems are listed already
-        if name not in files:
-            found.flag("incomplete", f"{name[:200]} is missing")
-        elif name not in manifest.files or not (name in own or (slash and run in runs)):
-            found.flag("corrupt", f"{name[:200]} is no part of this packet")
-        elif files[name] != manifest.files[name]:
-            found.flag("corrupt", f"{name} is not the file that {MANIFEST} lists")
+    within, reported = (tuple(f"{name}/" for name in names) for names in (runs, runs - sound))
+    check_files(files, manifest, stated, found, lambda name: name in own or name.startswith(within), reported)
 
 
 def _answers(found: CollectionVerification) -> list[Question]:

@@ -30,6 +30,7 @@ from ..records.findings import Verification
 from ..records.plan import read_secrets
 from ..records.progress import OnProgress
 from ..records.saved import SavedRun, reading
+from ..replays.disk import pretty
 from ..replays.drafts import scratch
 from ..reports.method import CURRENT, EDITION
 from ..verification.sweeps import check_declared
@@ -44,8 +45,8 @@ from .collection_format import (
 )
 from .exporting import Drafted, Exported, closed_run, sealing, unused_warnings, write_draft, write_packet
 from .manifest import files_in
-from .policy import REVIEWED, Policy, words_of
-from .redacting import pretty
+from .policy import Policy, words_of
+from .redacting import withhold_deals_with_findings
 from .review import ExportBlocked, Objection, Review
 from .tables import as_json, resampling
 
@@ -190,19 +191,13 @@ def _withhold_shared_deals(members: Sequence[_Member]) -> None:
                 f"{shown[0].saved.path} has the same seed, so it would give their deals away. "
                 "Publish the matches of both, which for an exam takes --include tasks, or give --withhold matches."
             )
-        for member in group:
-            _withhold_deals_with_findings(member)
+        for _, saved, policy, review in group:
+            # A redaction finds these too, but only when other runs of the packet may have been written already.
+            with reading(saved.path):
+                withhold_deals_with_findings(saved, policy, review)
         deals = {deal for member in group for deal in member.policy.deals}
         for member in group:
             member.policy.deals = dict.fromkeys(deals, SAME_DEAL) | member.policy.deals
-
-
-def _withhold_deals_with_findings(member: _Member) -> None:
-    """A redaction finds these too, but only when other runs of the packet may have been written already."""
-    _, saved, policy, review = member
-    for replay in saved.matches() if policy.findings else ():
-        if policy.findings.intersection(each.id for each in review.in_match(replay)):
-            policy.deals.setdefault(replay.header.deal, REVIEWED)
 
 
 def _write_members(

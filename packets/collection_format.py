@@ -6,27 +6,23 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from ..engine import InputError
-from ..inputs.validation import validated
 from ..records.collections import MAX_RUNS, SWEEP, MemberName, options_text
 from ..records.origins import Hash
 from ..records.spec import Name, Strict
-from ..replays import Damage, commitments, disk
+from ..replays import Damage
 from ..reports.medals import MedalTable, medal_table
 from ..reports.method import Method
-from .manifest import MANIFEST
+from .manifest import MANIFEST, Rooted, Words, read_rooted
 from .tables import with_unknowns
 
 # A release that knows only packets of one run reads this as a later format, and asks to be upgraded.
 COLLECTION_FORMAT = 2
 FIRST_EDITION = 2  # no release wrote such a packet by an earlier method
 README, COMBINED = "README.md", "combined.json"
-
-_Words = Annotated[str, Field(max_length=300)]
 
 
 class PackedRun(Strict):
@@ -38,35 +34,21 @@ class PackedRun(Strict):
     size_chosen_after_results: bool  # It was extended or closed early.
 
 
-class CollectionManifest(Strict):
+class CollectionManifest(Rooted):
     """Its `packet.json`."""
 
     format: Literal[2]
-    product: _Words
+    product: Words
     edition: int  # of the method behind the combined table, and of every run's packet
     root: Hash
     runs: Annotated[list[PackedRun], Field(min_length=1, max_length=MAX_RUNS)]
-    resampling: _Words
+    resampling: Words
     files: dict[str, Hash]  # the runs' files too
-
-    @property
-    def packet_root(self) -> str:
-        return commitments.digest(self.model_dump(exclude_unset=True))
-
-    def stored(self) -> dict[str, Any]:
-        return {"packet_root": self.packet_root} | self.model_dump(exclude_unset=True)
 
 
 def read_collection(folder: Path) -> tuple[CollectionManifest, object]:
     """Also the packet root that it states. Raises Damage."""
-    data = disk.read_json(folder / MANIFEST)
-    if type(data.get("format")) is int and data["format"] > COLLECTION_FORMAT:
-        raise Damage("incomplete", f"{MANIFEST} names a later format; upgrade darkforest")
-    stated = data.pop("packet_root", None)
-    try:
-        manifest = validated(CollectionManifest, data, lambda place: MANIFEST)
-    except InputError as error:
-        raise Damage("corrupt", str(error)) from None
+    manifest, stated = read_rooted(folder, CollectionManifest, COLLECTION_FORMAT)
     if len({run.name for run in manifest.runs}) < len(manifest.runs):
         raise Damage("corrupt", f"{MANIFEST} lists a run twice")
     return manifest, stated

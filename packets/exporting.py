@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
 from ..engine import InputError
+from ..engine.activity import counted
 from ..engine.wording import shell
 from ..judges.store import extent_of
 from ..records import signing
@@ -15,6 +16,7 @@ from ..records.progress import OnProgress, ignore
 from ..records.saved import SavedRun, reading
 from ..replays.archive import write_archive
 from ..replays.clutter import names_in, some_of
+from ..replays.disk import pretty
 from ..replays.drafts import is_being_written, scratch
 from ..replays.packet import is_packet
 from ..reports.method import CURRENT, EDITION
@@ -34,7 +36,7 @@ from .manifest import (
     rulebook_of,
 )
 from .policy import Policy, words_of
-from .redacting import Redaction, pretty
+from .redacting import Redaction
 from .review import Review
 from .summary import EDITIONS
 from .tables import as_json, attestable, due, packet_tables, resampling
@@ -195,7 +197,7 @@ def _write_tables(saved: SavedRun, draft: Path, review: Review) -> dict[tuple[st
     (draft / "tables").mkdir()
     public = SavedRun(draft, with_reader=False)
     tables: dict[tuple[str, bool], Any] = {}
-    for name, attested in due(public):
+    for name, attested in counted(due(public), "Computing", "tables"):
         table, file = packet_tables()[name], file_of(name, attested)
         if (computed := table.compute(saved if attested else public, CURRENT)) is not None:
             tables[name, attested] = data = as_json(attestable(computed) if attested else computed)

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from itertools import permutations
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from blake3 import blake3
 from pydantic import Field
 
 from ..engine import InputError
+from ..engine.activity import counted
 from ..games import find_game
 from ..inputs.validation import validated
 from ..records.origins import Hash
@@ -30,38 +31,29 @@ ALLOWED = re.compile(
 )
 
 _Count = Annotated[int, Field(ge=0, lt=2**63)]
-_Words = Annotated[str, Field(max_length=300)]
+Words = Annotated[str, Field(max_length=300)]
 
 
 class Withheld(Strict):
-    what: _Words
+    what: Words
     count: _Count
-    why: _Words
+    why: Words
 
 
 class Accepted(Strict):
-    id: _Words
-    what: _Words
+    id: Words
+    what: Words
     places: _Count
 
 
 class Published(Strict):
     name: Annotated[str, Field(pattern="^[a-z][a-z-]{0,40}$")]
     attested: bool  # the publisher's word, since it is over matches that are withheld
-    rows: _Words | None  # the key of its list that is also published as CSV
+    rows: Words | None  # the key of its list that is also published as CSV
 
 
-class Manifest(Strict):
-    format: Literal[1]
-    product: _Words
-    edition: _Count  # of README.md, the CSV files and the method behind the tables
-    root: Hash
-    included: dict[_Words, _Count]
-    withheld: list[Withheld]
-    accepted: list[Accepted]
-    tables: Annotated[list[Published], Field(max_length=100)]
-    resampling: _Words
-    files: dict[str, Hash]
+class Rooted(Strict):
+    """The `packet.json` of one run or of several."""
 
     @property
     def packet_root(self) -> str:
@@ -72,19 +64,39 @@ class Manifest(Strict):
         return {"packet_root": self.packet_root} | self.model_dump(exclude_unset=True)
 
 
+_Rooted = TypeVar("_Rooted", bound=Rooted)
+
+
+class Manifest(Rooted):
+    format: Literal[1]
+    product: Words
+    edition: _Count  # of README.md, the CSV files and the method behind the tables
+    root: Hash
+    included: dict[Words, _Count]
+    withheld: list[Withheld]
+    accepted: list[Accepted]
+    tables: Annotated[list[Published], Field(max_length=100)]
+    resampling: Words
+    files: dict[str, Hash]
+
+
 def file_of(name: str, attested: bool) -> str:
     """A table's, without its extension."""
     return f"tables/{name}-attested" if attested else f"tables/{name}"
 
 
 def read_manifest(folder: Path) -> tuple[Manifest, object]:
+    return read_rooted(folder, Manifest, FORMAT)
+
+
+def read_rooted(folder: Path, shape: type[_Rooted], latest_format: int) -> tuple[_Rooted, object]:
     """Also the packet root that it states. Raises Damage."""
     data = disk.read_json(folder / MANIFEST)
-    if type(data.get("format")) is int and data["format"] > FORMAT:
+    if type(data.get("format")) is int and data["format"] > latest_format:
         raise Damage("incomplete", f"{MANIFEST} names a later format; upgrade darkforest")
     stated = data.pop("packet_root", None)
     try:
-        return validated(Manifest, data, lambda place: MANIFEST), stated
+        return validated(shape, data, lambda place: MANIFEST), stated
     except InputError as error:
         raise Damage("corrupt", str(error)) from None
 
@@ -92,7 +104,7 @@ def read_manifest(folder: Path) -> tuple[Manifest, object]:
 def files_in(folder: Path) -> dict[str, str]:
     """The hash of each file that the manifest must list. Clutter, such as .DS_Store, is no part of it."""
     found: dict[str, str] = {}
-    for name in walk(folder)[0]:
+    for name in counted(walk(folder)[0], "Hashing", "files"):
         path = folder / name
         if path.is_symlink() or not path.is_file():
             raise Damage("corrupt", f"{name[:200]} is a link or a special file")
@@ -117,15 +129,15 @@ def with_line_ends(path: Path, line_end: bytes | None) -> Iterator[bytes]:
             yield chunk if line_end is None else chunk.replace(b"\r\n", b"\n").replace(b"\n", line_end)
 
 
-def converted_files(folder: Path, files: dict[str, str], manifest: Manifest) -> dict[str, bytes]:
+def converted_files(folder: Path, files: dict[str, str], listed: dict[str, str]) -> dict[str, bytes]:
     """Those that differ from the listed ones only in their line endings, each with the ending that it had."""
     return {
         name: line_end
         for name, actual in files.items()
-        if manifest.files.get(name, actual) != actual and not name.endswith(".dfr")
+        if listed.get(name, actual) != actual and not name.endswith(".dfr")
         for line_end, now in permutations((b"\n", b"\r\n"))
         # A conversion changes every line. One changed ending among others is an edit like any other.
-        if _hash(folder / name, line_end) == manifest.files[name] and _hash(folder / name, now) == actual
+        if _hash(folder / name, line_end) == listed[name] and _hash(folder / name, now) == actual
     }
 
 

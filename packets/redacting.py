@@ -4,7 +4,6 @@ Each record is parsed, its sealed values are kept or replaced by their commitmen
 reviewed. So every hash of the run stays as it was.
 """
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -19,6 +18,7 @@ from ..records.saved import SavedRun
 from ..records.signing import read_signature
 from ..replays import Replay, commitments, disk, encode_match, read_matches
 from ..replays.calllog import encode_line, log_files, log_identity, stored_records
+from ..replays.disk import pretty
 from ..replays.folder import ReplayFile, RunFolder, named, replay_name
 from .kinds import kind_of
 from .policy import DERIVED, HELD_OUT, REVIEWED, Policy, held_out
@@ -31,10 +31,6 @@ _SEALED = {"$salt", "$value"}
 _NESTED = (dict, list)
 
 _Path = tuple[str | int, ...]
-
-
-def pretty(record: Any) -> bytes:
-    return (json.dumps(record, indent=1, allow_nan=False) + "\n").encode()
 
 
 class Redaction:
@@ -62,7 +58,7 @@ class Redaction:
             self._report(disk.read_json(file))
 
     def _matches(self) -> None:
-        for files in _joined(self._source.replay_files()):
+        for files in counted([*_joined(self._source.replay_files())], "Reviewing", "replay files"):
             replays = chain.from_iterable(map(named, files))
             for why, group in groupby(
                 range(files[0].matches.start, files[-1].matches.stop), self._policy.why_match
@@ -201,7 +197,7 @@ class Redaction:
 def withhold_deals_with_findings(saved: SavedRun, policy: Policy, review: Review) -> set[str]:
     """Add to the policy each deal that holds a finding that it withholds. Returns the findings that were met."""
     met: set[str] = set()
-    for replay in _every_match(saved) if policy.findings else ():
+    for replay in counted(_every_match(saved), "Reviewing", "matches") if policy.findings else ():
         if hit := policy.findings.intersection(each.id for each in review.in_match(replay)):
             met |= hit
             policy.deals.setdefault(saved.plan.schedule.deal(replay.header.match), REVIEWED)

@@ -31,7 +31,7 @@ Kind = Literal["credential", "email", "phone", "path", "pattern"]
 _SEQUENCES = (list, tuple)
 _NESTED = (dict, list, tuple)
 _CONTEXT = 24
-_REMEMBERED = 200_000
+_REMEMBERED = 2**14
 
 _PLUGINS = {
     "aws": "AWSKeyDetector",

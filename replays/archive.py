@@ -19,6 +19,7 @@ from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from ..engine import InputError
+from ..engine.activity import counted
 from . import disk
 from .clutter import is_clutter
 from .dfr import Damage
@@ -88,7 +89,7 @@ def _write(
     sizes = {info.filename: info.file_size for info in earlier}
     with path.open("wb") as stream:
         with ZipFile(stream, "w") as archive:
-            for name, content in entries:
+            for name, content in counted(entries, "Packing", "files"):
                 info = ZipInfo(name)  # dated 1980
                 info.compress_type = ZIP_STORED if name in stored else ZIP_DEFLATED
                 info.create_system, info.external_attr = 3, (stat.S_IFREG | 0o644) << 16
@@ -151,7 +152,7 @@ def unpack(path: Path, folder: Path) -> list[str]:
                     f"{path} unpacks to {total:,} bytes, and there is no room for them in {folder}. "
                     "Set TMPDIR to a folder on a larger disk."
                 )
-            for name, info in entries:
+            for name, info in counted(entries, "Unpacking", "files"):
                 if not name.endswith("/"):
                     _unpack_entry(archive, info, folder.joinpath(*name.split("/")))
             return ignored

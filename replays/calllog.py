@@ -18,6 +18,7 @@ from typing import Any, TypedDict
 from blake3 import blake3
 
 from ..engine import InputError
+from ..engine.activity import step
 from . import commitments, disk
 from .clutter import names_in
 from .dfr import Damage
@@ -183,7 +184,8 @@ def log_identity(path: Path, check: str | None = None) -> LogIdentity:
     Give `check` if the file's records have just been read, so that it is those that are identified.
     """
     reader = _Reader(path)
-    deque(reader.lines(types=()), maxlen=0)
+    with step(f"Checking {reader.name}"):
+        deque(reader.lines(types=()), maxlen=0)
     return {"check": reader.check if check is None else check, "torn_bytes": reader.torn_bytes}
 
 

@@ -1,5 +1,6 @@
 """Durable writes and bounded JSON reads. A finished file appears whole or not at all, and only once."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -7,6 +8,8 @@ from collections.abc import Generator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn, cast
+
+from blake3 import blake3
 
 from ..engine import InputError
 from .dfr import Damage
@@ -108,8 +111,18 @@ def replacing(path: Path, suffix: str) -> Generator[Path]:
         raise InputError(f"{path}: cannot be written ({error.strerror}). Choose another path.") from None
 
 
+def pretty(record: object) -> bytes:
+    """As a JSON file of a run or packet holds it."""
+    return (json.dumps(record, indent=1, allow_nan=False) + "\n").encode()
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, cast(Any, blake3)).hexdigest()
+
+
 def publish_json(path: Path, record: Mapping[str, object], mode: int = 0o666) -> None:
-    publish(path, (json.dumps(record, indent=1, allow_nan=False) + "\n").encode(), mode)
+    publish(path, pretty(record), mode)
 
 
 def _no_constant(name: str) -> NoReturn:

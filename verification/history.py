@@ -6,6 +6,7 @@ from typing import Any
 
 from blake3 import blake3
 
+from ..engine.activity import counted
 from ..engine.wording import some
 from ..records.findings import Verification
 from ..records.history.entries import Decision
@@ -96,7 +97,7 @@ def check_decisions(folder: RunFolder, plan: Plan, is_closed: bool, found: Verif
     if plan.spec.stopping is None:
         return
     followers = [Follower(stage) for stage in plan.stages]
-    for replay in folder.matches():
+    for replay in counted(folder.matches(), "Checking the stops against", "matches"):
         for follower in followers:
             follower.add(replay)
     withheld = [file.matches for file in folder.withheld_files()]

@@ -38,7 +38,9 @@ from ..replays.shortages import raise_if_shortage
 from ..tournaments.judging.calls import case_key, journal_of
 from ..tournaments.judging.setup import models_of
 from .batches import BatchCheck
+from .replies import Replies, kept_replies
 
+_KEPT_BYTES = 2 * 2**20  # of replay files, which take about ten times that once decoded
 _AUTOMATIC = ("model", "program", "panel")
 # What a model's judgment takes from the match and from the public part of its call.
 _WITHOUT_REPLY = ("order", "probe", "prompt", "model", "cost_usd", "details")
@@ -72,8 +74,8 @@ def check_judgments(
             continue  # a holdout's packet describes its judges, and withholds their verdicts
         part = Verification()
         if not (is_growing := is_being_written(each.path)):
-            with _reported(each, part):
-                _SetCheck(each, members, spec, part).run(matches)
+            with _reported(each, part), kept_replies() as replies:
+                _SetCheck(each, members, spec, part, replies).run(matches)
             is_growing = is_being_written(each.path) or extent_of(each.path) != extents[each.path]
         if is_growing:
             with _reported(each, found):
@@ -113,7 +115,9 @@ class _Matches:
         self._files = folder.replay_files()
         self._withheld = folder.withheld_files()
         self._schedule = read_plan(folder).schedule
-        self._read = lru_cache(maxsize=16)(self._file)
+        # Several judges read the same matches, so a run of small files keeps more of them.
+        largest = max((file.path.stat().st_size for file in self._files), default=0)
+        self._read = lru_cache(maxsize=max(16, _KEPT_BYTES // (largest or 1)))(self._file)
 
     def _file(self, index: int) -> list[Replay]:
         return list(self._files[index].read())
@@ -154,12 +158,14 @@ class _Matches:
 
 
 class _SetCheck:
-    def __init__(self, stored: JudgmentSet, sets: list[JudgmentSet], spec: Spec, found: Verification) -> None:
+    def __init__(
+        self, stored: JudgmentSet, sets: list[JudgmentSet], spec: Spec, found: Verification, replies: Replies
+    ) -> None:
         self._set, self._info, self._found = stored, stored.info, found
         self._sets, self._spec = {each.info.name: each for each in sets}, spec
         self._place = f"judgments/{stored.path.name}"
         self._absent = set(withheld_in(disk.read_json(stored.path / "judge.json").get("settings")))
-        self._replies: dict[Key, LoggedReply] = {}
+        self._replies = replies
         self._unread: set[Key] = set()  # replies whose text is withheld
 
     def run(self, matches: _Matches) -> None:
@@ -213,7 +219,7 @@ class _SetCheck:
                 key = case_key(intent["key"])
                 if key in self._replies:
                     raise Objection(f"{key[0][:50]} was answered twice")
-                self._replies[key] = LoggedReply(intent["prompt_hash"], read_reply(record))
+                self._replies.add(key, LoggedReply(intent["prompt_hash"], read_reply(record)))
                 if is_withheld(record.get("body")):
                     self._unread.add(key)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..engine import InputError
+from ..engine.activity import counted
 from ..engine.wording import some
 from ..games import find_game
 from ..records import signing
@@ -121,7 +122,7 @@ def check_declared(
             elif differing := _differences(first[1], plan, record.options):
                 found.flag("corrupt", f"{first[0]} and {run.name} also differ in {some(differing)}")
             # A packet may withhold the run's seed, but every match shows that of its deal.
-            for header in (replay.header for replay in member.matches()):
+            for header in (replay.header for replay in counted(member.matches(), "Comparing", "matches")):
                 seed, other = seeds.setdefault(header.deal, (header.seed, run.name))
                 if seed != header.seed and other != run.name:
                     found.flag("corrupt", f"{other} and {run.name} were not played on the same deals")

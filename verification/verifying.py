@@ -1,16 +1,17 @@
-"""Verify a replay file or a run, offline: no agent is asked, and no code that a file names is run."""
+"""Verify replay files or a run, offline: no agent is asked, and no code that a file names is run."""
 
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
-from contextlib import closing, suppress
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from itertools import pairwise
 from pathlib import Path
 
 from blake3 import blake3
 
 from ..engine import InputError
+from ..engine.activity import counted
 from ..records.call_index import CallIndex
 from ..records.challenges import challenges_of
 from ..records.findings import Verification
@@ -19,7 +20,7 @@ from ..records.origins import Import, Readjudication
 from ..records.plan import Plan, read_plan, read_seed, stored_agents
 from ..records.plan_signing import check_plan_signature
 from ..records.progress import OnProgress, Progress, ignore
-from ..records.saved import DamagedRun, SavedRun, run_folder
+from ..records.saved import DamagedRun, SavedRun, loose_replays, run_folder
 from ..records.schedule import overlap
 from ..records.spec import BotAgent
 from ..replays import Damage, commitments, disk, read_matches
@@ -59,10 +60,10 @@ def verify(
     expect = expected_root(expect)
     if is_packet(path):
         raise InputError(f"{path} is a packet, whose tables need checking too: use darkforest.verify.")
-    if path.is_file():
+    if files := loose_replays(path):
         if scheduler is not None:
-            raise InputError(f"{path} is one file, which cannot be shared out. Leave out --scheduler.")
-        found = _verify_file(path)
+            raise InputError(f"{path} is no run, and only a run is shared out. Leave out --scheduler.")
+        found = _verify_files(files)
     else:
         found = Verification()
         verify_folder(run_folder(path), found, workers, on_progress, signers, scheduler)
@@ -111,7 +112,7 @@ def verify_folder(
     forget_checks()
     if scheduler is not None:
         folder = RunFolder(folder.path.resolve())  # a worker has another working folder
-    try:
+    with flagging(found):
         _verify_run(folder, found, workers, scheduler, on_progress)
         if found.status == "verified":
             _check_challenges(folder, found)
@@ -120,6 +121,13 @@ def verify_folder(
             found.plan_signature = signed.words() + later
             if signed.failed:
                 found.flag("corrupt", f"plan.sig: {signed.words()}")
+
+
+@contextmanager
+def flagging(found: Verification) -> Generator[None]:
+    """Damage or an unreadable file ends the checks, and is a finding."""
+    try:
+        yield
     except Damage as damage:
         found.flag(damage.status, str(damage))
     except OSError as error:
@@ -138,14 +146,18 @@ def _check_challenges(folder: RunFolder, found: Verification) -> None:
         found.flag("corrupt", str(error))
 
 
-def _verify_file(path: Path) -> Verification:
-    try:
-        with path.open("rb") as stream:
-            found, digests = check_matches(str(path), read_matches(stream))
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}).") from None
+def _verify_files(files: list[Path]) -> Verification:
+    found, root = Verification(), blake3()
+    for path in counted(files, "Verifying", "files"):
+        try:
+            with path.open("rb") as stream:
+                part, digests = check_matches(str(path), read_matches(stream))
+        except OSError as error:
+            raise InputError(f"{path}: cannot be read ({error.strerror}).") from None
+        found.merge(part)
+        root.update(b"".join(digests))
     if found.status == "verified":
-        found.root = found.replay_root = blake3(b"".join(digests)).hexdigest()
+        found.root = found.replay_root = root.hexdigest()
     return found
 
 
@@ -177,10 +189,11 @@ def _verify_run(
     except Damage as damage:
         report(damage, ", so the deals cannot be checked against the plan")
     try:
-        check_attempts(plan.schedule, checked(read_logs(folder.calls)), found)
+        calls = counted(checked(read_logs(folder.calls)), "Verifying", "records of calls")
+        check_attempts(plan.schedule, calls, found)
         if isinstance(origin, Readjudication):
             # Its calls were made under the original's rules, and are checked there.
-            excluded = {r["match"] for r in checked(read_logs(folder.calls)) if r["type"] == "excluded"}
+            excluded = {record["match"] for record in read_logs(folder.calls, ("excluded",))}
         elif isinstance(origin, Import):
             pass  # no call was ours
         elif folder.is_packet and not folder.replay_files():

@@ -17,6 +17,7 @@ from darkforest.judges.store import JudgmentSet
 from darkforest.providers.settings import ModelSettings
 from darkforest.rules import rubrics
 from darkforest.tournaments import judge, saved_matches, verify
+from darkforest.verification import replies
 from support.judging import answers_run, model_judge, prefers
 from support.runs import cli, forge_log
 from support.server import Server
@@ -36,6 +37,12 @@ def original(tmp_path_factory):
 @pytest.fixture
 def out(original, tmp_path):
     return shutil.copytree(original, tmp_path / "run")
+
+
+def test_replies_that_pass_the_room_in_memory_are_rebuilt_from_a_file(original, monkeypatch):
+    monkeypatch.setattr(replies, "_IN_MEMORY_BYTES", 1)
+    found = verify(original)
+    assert (found.status, found.judgments_rebuilt) == ("verified", 10)
 
 
 def reseal(folder):

@@ -131,7 +131,9 @@ class Workload:
             info.name, info.kind, info.mode, info.measures, info.rubric, len(self.wanted), 0, 0
         )
         statuses: Counter[str] = Counter()
-        winners: dict[str, set[object]] = {}
+        # By item, the first winner that was named. A set of them for each item would be most of the command's memory.
+        winners: dict[str, object] = {}
+        flipped: set[str] = set()
         spend = Spend()
         if stored:
             result.path, result.digest = stored.path, stored.seal()["digest"]
@@ -144,12 +146,15 @@ class Workload:
                 if problem := judgment.problem:
                     result.problems[problem] = result.problems.get(problem, 0) + 1
                 result.bad_cites += bool(judgment.bad_cites)
-                winners.setdefault(judgment.item, set()).add(judgment.winner)
+                if winners.get(item := judgment.item) is None:
+                    winners[item] = judgment.winner
+                elif judgment.winner not in (None, winners[item]):
+                    flipped.add(item)
             if info.kind == "model":
                 for record in calls_in(stored):
                     spend.add(record)
         result.added, result.remaining = len(self.done) - self._before, self.remaining
         result.items, result.judgments, result.statuses = len(winners), statuses.total(), dict(statuses)
-        result.order_flips = sum(len(said - {None}) > 1 for said in winners.values())
+        result.order_flips = len(flipped)
         result.calls, result.cost_usd, result.unknown_calls = spend.calls, spend.cost_usd, spend.unknown_cost
         return result
