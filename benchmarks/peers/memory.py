@@ -1,32 +1,55 @@
-"""How each command's memory and time grow with the size of a run."""
+"""How each command's memory and time grow with the number of matches, and with that of judgments."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from bots import LEDUC, leduc_matches
+from bots import LEDUC
 from figures import Figure
 from measure import Bench, Cost
 
+# The smaller sizes. A command starts at about 100 MiB, so at ten times these the bound is passed by a command that
+# keeps about 200 bytes for each match, or 600 for each judgment.
+MATCHES, JUDGMENTS = 30_000, 10_000
+BOUND = 1.5
 
-def _life_of_a_run(bench: Bench, matches: int) -> dict[str, Cost]:
-    commands = {
-        "run": (*LEDUC, "--deals", matches // 2, "--out", "large"),
-        "verify": ("verify", "large"),
-        "report": ("report", "large"),
-        "export": ("export", "large", "--out", "large.zip"),
-    }
+_Commands = dict[str, tuple[object, ...]]
+_READING: _Commands = {
+    "verify": ("verify", "large"),
+    "report": ("report", "large"),
+    "export": ("export", "large", "--out", "large.zip"),
+}
+
+
+def _measured(bench: Bench, commands: _Commands) -> dict[str, Cost]:
     costs = {name: bench.ours(*words, memory=True) for name, words in commands.items()}
     shutil.rmtree(bench.scratch / "large")
     (bench.scratch / "large.zip").unlink()
     return costs
 
 
-def memory(bench: Bench) -> Iterator[Figure]:
-    matches = leduc_matches(bench)
-    small, large = _life_of_a_run(bench, matches), _life_of_a_run(bench, 10 * matches)
+def _played(bench: Bench, matches: int) -> dict[str, Cost]:
+    return _measured(bench, {"run": (*LEDUC, "--deals", matches // 2, "--out", "large")} | _READING)
+
+
+def _judged(bench: Bench, judgments: int) -> dict[str, Cost]:
+    """A deal is two matches, and the judge scores both seats of each."""
+    bench.ours(*LEDUC, "--deals", judgments // 4, "--out", "large", "--json")
+    judging: _Commands = {"judge": ("judge", "large", "--judge", "placing"), "compare": ("compare", "large")}
+    return _measured(bench, judging | _READING)
+
+
+def _growth(
+    bench: Bench, costs: Callable[[Bench, int], dict[str, Cost]], size: int, unit: str
+) -> Iterator[Figure]:
+    small, large = costs(bench, size), costs(bench, 10 * size)
     for name, cost in large.items():
-        work, base, against = f"`{name}`, {10 * matches:,} matches", small[name], f"at {matches:,}"
+        work, base, against = f"`{name}`, {10 * size:,} {unit}", small[name], f"at {size:,}"
         yield Figure(
-            f"{work}: peak MiB", cost.peak_bytes / 2**20, against, base.peak_bytes / 2**20, at_most=2
+            f"{work}: peak MiB", cost.peak_bytes / 2**20, against, base.peak_bytes / 2**20, at_most=BOUND
         )
         yield Figure(f"{work}: seconds", cost.wall_s, against, base.wall_s, at_most=12)
+
+
+def memory(bench: Bench) -> Iterator[Figure]:
+    yield from _growth(bench, _played, 2 * bench.size(MATCHES // 2), "matches")
+    yield from _growth(bench, _judged, 4 * bench.size(JUDGMENTS // 4), "judgments")
