@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from .hostile import Hostile
 from .match import Answer
-from .orders import Illegal
+from .orders import Illegal, accepts, verdict
 from .secrets import SecretDraw, SecretOrder, Until
-from .twins import Swap, Watched, verdict
+from .twins import Swap, Watched
 
 # The engine promises that these are private, so they are tested in every game.
 NOTE = "note"
@@ -78,8 +78,7 @@ def _accepted(base: Watched) -> list[tuple[int, int]]:
         (turn, seat)
         for turn, step in enumerate(base.steps)
         for seat, (*_, last) in step.answers.items()
-        if last.failure is None
-        and not isinstance(verdict(base.requests[turn][seat].legal, last.order), Illegal)
+        if last.failure is None and accepts(base.requests[turn][seat].legal, last.order)
     ]
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any, Final, Literal, NamedTuple, TypedDict, TypeVar, cast
 
-from .packing import is_plain, unpack
+from .packing import is_plain, pack, unpack
 
 ENGINE_VERSION = 1
 # Listed, because what Python calls printable follows its Unicode version.
@@ -34,6 +34,11 @@ class Event(NamedTuple):
 
     def reaches(self, seat: int) -> bool:
         return isinstance(self.to, str) or seat in self.to
+
+
+def start_of(kind: str) -> bytes:
+    """How every packed event of a kind begins, by which one is found without decoding the others."""
+    return pack((kind, 0, 0))[:-2]
 
 
 def read_event(frame: bytes) -> Event:

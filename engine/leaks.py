@@ -12,15 +12,16 @@ from functools import partial
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+from .activity import counted
 from .chance import Chance, derive
 from .changes import FAILED_TRY, NOTE, Change, change_draw, change_order, change_try
 from .game import Game
 from .hostile import Hostile
 from .match import Answer, Decision
-from .orders import Illegal
+from .orders import accepts
 from .packing import unpack
 from .secrets import Secret, SecretDraw, SecretOrder, Twins, unknown_secrets
-from .twins import Step, Watched, verdict
+from .twins import Step, Watched
 
 # Percentages of faulty answers and of speech. Quiet matches keep secrets for longest.
 _TEMPERS = ((15, 5), (35, 20), (10, 50))
@@ -90,7 +91,7 @@ def find_leaks(
     report = LeakReport(
         {name: 0 for name, _ in kinds}, not_tested=unknown_secrets(game.secrets, settled, count)
     )
-    for number in range(matches):
+    for number in counted(range(matches), "Looking for leaks", "matches"):
         root = derive(bytes(32), "leak test", seed, number)
         header = game.header(derive(root, "match"), ["hostile"] * count)._replace(options=options or {})
         base = Watched(game, header)
@@ -181,7 +182,7 @@ class _Comparison:
         if self.base.requests[turn].get(request.seat) == request:
             return Answer(orders[request.seat])
         others = [order for order in orders.values() if order != request.default]
-        fitting = (order for order in others if not isinstance(verdict(request.legal, order), Illegal))
+        fitting = (order for order in others if accepts(request.legal, order))
         return Answer(next(fitting, request.default))
 
     def _answer(self, turn: int, decision: Decision) -> Answer:

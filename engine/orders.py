@@ -32,12 +32,16 @@ class Legal(Protocol):
     def sample(self, roll: Roll) -> Any: ...
 
 
-def accepts(legal: Legal, order: Any) -> bool:
+def verdict(legal: Legal, order: Any) -> Any:
+    """The order as a game would receive it, or the Illegal that refuses it."""
     try:
-        legal.check(legal.record(order))
-    except Illegal:
-        return False
-    return True
+        return legal.check(legal.record(order))
+    except Illegal as illegal:
+        return illegal
+
+
+def accepts(legal: Legal, order: Any) -> bool:
+    return not isinstance(verdict(legal, order), Illegal)
 
 
 class Request(NamedTuple):

@@ -6,18 +6,18 @@ from copy import deepcopy
 from typing import Any, NamedTuple, TypeVar
 
 from .chance import Chance, derive
-from .events import Header
+from .events import Header, start_of
 from .game import Game
 from .match import Answer, Decision, Match
-from .orders import Actions, Illegal, Legal, Request
-from .packing import pack, unpack
+from .orders import Actions, Request, verdict
+from .packing import unpack
 from .secrets import DrawName, Turn
 from .tools import rehearsed
 
 T = TypeVar("T")
 
 # How the packed events about a seat's own answer begin.
-_INPUTS = tuple(pack((kind, 0, 0))[:-2] for kind in ("order", "failure", "rejected", "default"))
+_INPUTS = tuple(map(start_of, ("order", "failure", "rejected", "default")))
 
 
 class Draw(NamedTuple):
@@ -129,14 +129,6 @@ class Watched(Match):
         # Copied, since a game may change the orders that it is given.
         self._taken = {seat: deepcopy(orders if self._single else orders[seat]) for seat in self.requests[-1]}
         super()._advance(orders)
-
-
-def verdict(legal: Legal, order: Any) -> Any:
-    """The order as a game would receive it, or the Illegal that refuses it."""
-    try:
-        return legal.check(legal.record(order))
-    except Illegal as illegal:
-        return illegal
 
 
 def _describe(request: Request) -> list[str]:

@@ -10,10 +10,10 @@ from ..engine import InputError
 from ..games import find_game
 from ..providers.defaults import with_recorded
 from ..replays import Damage
-from ..replays.calllog import CallLog, read_logs
+from ..replays.calllog import CallLog
 from ..replays.folder import RunFolder
 from .history.entries import GROWING
-from .logs import AmendmentRecord, checked
+from .logs import AmendmentRecord, read_calls
 from .origins import Rerun
 from .plan import Plan, now, read_plan, seed_from, spec_record
 from .spec import Agent, CommandAgent, ModelAgent, PythonAgent, Spec, SpecSource, load_spec
@@ -79,7 +79,7 @@ def with_raised_limits(folder: RunFolder, plan: Plan, spec: Spec) -> Spec:
 def limits_in_force(folder: RunFolder, plan: Plan) -> dict[str, Any]:
     """The limits that may change, as the plan and its amendments have left them."""
     limits = {name: getattr(plan.spec.limits, name) for name in AMENDABLE + RAISABLE}
-    for record in checked(read_logs(folder.calls)):
+    for record in read_calls(folder.calls):
         if record["type"] == "amendment":
             limits |= record["limits"]
     return limits

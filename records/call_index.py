@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TypeGuard
 
+from ..engine.activity import counted
 from ..replays import Damage, commitments, disk
 from ..replays.calllog import MAX_LINE_BYTES, log_files, placed_records
 from .logs import ImportedLine, LogLine, SeatLine, UnfinishedLine, checked_line, is_seat_line
@@ -25,7 +26,7 @@ class CallIndex:
         position = 0
         for path in self._files:
             self._starts.append(start := position)
-            for offset, stored in placed_records(path):
+            for offset, stored in counted(placed_records(path), "Indexing", "records of calls"):
                 record = checked_line(stored)
                 position = start + offset + 1
                 if _is_match_line(record):

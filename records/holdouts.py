@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
 
-from blake3 import blake3
 from pydantic import Field
 
 from ..engine import InputError
@@ -198,22 +197,14 @@ def tasks_digest(path: Path) -> str:
     """Of a file's bytes; or of a folder's files with their relative names, hidden ones aside."""
     try:
         if path.is_file():
-            return _file_digest(path)
+            return disk.file_digest(path)
         found = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if file.is_file()}
-        files = {name: _file_digest(file) for name, file in found.items() if "/." not in f"/{name}"}
+        files = {name: disk.file_digest(file) for name, file in found.items() if "/." not in f"/{name}"}
     except OSError as error:
         raise InputError(f"{error.filename or path} cannot be read: {error.strerror}.") from None
     if not files:
         raise InputError(f"{path} holds no tasks. Give a file, or a folder with files in it.")
     return commitments.digest(sorted(map(list, files.items())))
-
-
-def _file_digest(path: Path) -> str:
-    hasher = blake3()
-    with path.open("rb") as stream:
-        while chunk := stream.read(2**20):
-            hasher.update(chunk)
-    return hasher.hexdigest()
 
 
 @contextmanager

@@ -8,6 +8,7 @@ Further fields are allowed, so that a later release can add some. A field that i
 """
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Annotated, Any, Literal, NotRequired, TypeGuard, cast
 
 from pydantic import (
@@ -21,6 +22,7 @@ from pydantic import (
 )
 from typing_extensions import TypedDict
 
+from ..engine.activity import counted
 from ..providers.call_records import (
     Amount,
     Count,
@@ -32,6 +34,7 @@ from ..providers.call_records import (
     validated_as,
 )
 from ..replays import Damage
+from ..replays.calllog import read_logs
 from ..replays.commitments import Withheld, is_withheld
 
 _STRICT = ConfigDict(strict=True)
@@ -236,3 +239,8 @@ def checked_line(record: dict[str, Any]) -> LogLine:
 def checked(records: Iterable[dict[str, Any]]) -> Iterator[LogLine]:
     """The same records. Raises Damage at one of no known shape."""
     return map(checked_line, records)
+
+
+def read_calls(logs: Path) -> Iterator[LogLine]:
+    """Every record in a run's `calls/`, oldest first. Raises Damage."""
+    return counted(checked(read_logs(logs)), "Reading", "records of calls")

@@ -11,12 +11,13 @@ from typing import NamedTuple
 from blake3 import blake3
 
 from ..engine import Header
-from ..engine.packing import pack, unpack_each
+from ..engine.events import start_of
+from ..engine.packing import unpack_each
 from .dfr import Events, Replay, encode_events, header_of, seal_match
 
 _PREFIX = 4  # bytes that give a frame's length
 _DIGEST = 32
-_STATE_MARK = pack(("state", 0, 0))[:-2]
+_STATE_MARK = start_of("state")
 _read_length = int.from_bytes
 
 

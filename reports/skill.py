@@ -12,14 +12,14 @@ from math import prod
 from typing import NamedTuple
 
 from ..engine import Game, InputError
-from ..engine.packing import pack
+from ..engine.events import start_of
 from ..engine.tree import walk
 from ..replays import Damage, Replay
 
 # Two seats, zero sum, and a final state that spells out the whole history.
 _MEASURED = ("kuhn-poker", "leduc-poker")
 _UNSEEN_RULE = "in an information state that was never seen, every legal order counts as equally likely"
-_STATE_MARK = pack(("state", 0, 0))[:-2]
+_STATE_MARK = start_of("state")
 
 # The probability of each legal order, for each of a tree's information states.
 Strategy = Sequence[Sequence[float]]

@@ -9,9 +9,9 @@ from jsonschema import Draft202012Validator
 
 from darkforest.engine import Action, Actions, Chance, Choice, Flag, Illegal, Integer, OneOf, Speech
 from darkforest.engine.hostile import Hostile
+from darkforest.engine.orders import verdict
 from darkforest.engine.packing import is_plain, pack, unpack
 from darkforest.engine.storable import MAX_BYTES, storable
-from darkforest.engine.twins import verdict
 from support.values import VALUES, near_orders
 
 FIELDS = {"count": Integer(1, 3), "suit": OneOf(["red", "black"], "red"), "blind": Flag(False)}

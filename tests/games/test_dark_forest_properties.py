@@ -7,8 +7,8 @@ from jsonschema import Draft202012Validator
 from darkforest.engine import Answer, Chance, Illegal, Match, reexecute
 from darkforest.engine.events import read_event
 from darkforest.engine.hostile import Hostile
+from darkforest.engine.orders import verdict
 from darkforest.engine.packing import is_plain, unpack
-from darkforest.engine.twins import verdict
 from darkforest.games.dark_forest import DARK_FOREST_1 as GAME
 from darkforest.games.words import decision_words, event_words, history_words
 from support.values import VALUES, near_orders

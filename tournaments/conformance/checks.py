@@ -14,9 +14,8 @@ from ...engine import Answer, Chance, InputError, Mismatch, View, find_leaks, re
 from ...engine.chance import derive
 from ...engine.events import ENGINE_KINDS, read_event
 from ...engine.hostile import Hostile
-from ...engine.orders import Illegal
+from ...engine.orders import Illegal, verdict
 from ...engine.packing import is_plain, unpack
-from ...engine.twins import verdict
 from ...games import quote
 from ...games.words import event_words
 from ...records.reexecution import mismatch_words

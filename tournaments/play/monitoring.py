@@ -6,7 +6,8 @@ from ...records.history.entries import append_entry
 from ...records.history.following import Follower
 from ...records.plan import Plan
 from ...replays import Damage
-from ...replays.folder import RunFolder, named
+from ...replays.folder import RunFolder
+from ...replays.written import endings_in
 
 
 class Monitor:
@@ -27,7 +28,7 @@ class Monitor:
         for file in self._folder.replay_files():
             if file.matches not in self._read:
                 self._read.add(file.matches)
-                for replay in named(file):
+                for replay in endings_in(file):
                     follower.add(replay)
         while self._decide(follower):
             pass

@@ -6,10 +6,10 @@ from typing import Any
 
 from ...providers.errors import StopReason
 from ...providers.spend import Spend
-from ...records.logs import SeatLine, checked, checked_line, is_billed, is_seat_line
+from ...records.logs import SeatLine, checked_line, is_billed, is_seat_line, read_calls
 from ...records.progress import OnProgress
 from ...records.spec import Spec
-from ...replays.calllog import CallLog, read_logs
+from ...replays.calllog import CallLog
 from ...replays.folder import RunFolder
 from ...workers.cluster.connection import Cluster
 from ...workers.cluster.dispatch import Dispatch
@@ -31,7 +31,7 @@ def play_on(
     total, gaps = assignment.schedule.matches, assignment.gaps
     left = sum(map(len, gaps))
     tracker, spend = _MatchTracker(folder, total - left), Spend()
-    for record in checked(read_logs(folder.calls)):
+    for record in read_calls(folder.calls):
         if is_billed(record):
             spend.add(record)
         if is_seat_line(record) and any(record["key"]["match"] in gap for gap in gaps):

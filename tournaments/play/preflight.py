@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Iterable, Iterator
 
 from ...agents.program import check_program
 from ...engine import InputError
@@ -12,7 +13,7 @@ from ...providers.errors import SetupError
 from ...providers.listing import Listing
 from ...providers.preflight import cautions, check_settings, listing_of, preflight
 from ...providers.prices import check_budget, price_of
-from ...records.spec import CommandAgent, ModelAgent, PythonAgent, Spec, capped
+from ...records.spec import Agent, CommandAgent, ModelAgent, PythonAgent, Spec, capped
 from ...workers.background import run_in_background
 from ...workers.pool import Workers
 
@@ -103,16 +104,22 @@ def check_budgets(spec: Spec) -> None:
             )
 
 
-def check_agents(spec: Spec) -> None:
-    """Reach every server, without a paid call, and load every program."""
-    check_budgets(spec)
-    for agent in spec.agents:
+def program_problems(spec: Spec, agents: Iterable[Agent]) -> Iterator[tuple[str, InputError]]:
+    """The name of each program among `agents` that cannot be loaded, and why."""
+    for agent in agents:
         if isinstance(agent, PythonAgent | CommandAgent):
             run = agent.python if isinstance(agent, PythonAgent) else agent.command
             try:
                 check_program(run, spec.folder, spec.limits.timeout_s)
             except InputError as error:
-                raise InputError(f"agent {agent.name!r}: {error}") from None
+                yield agent.name, error
+
+
+def check_agents(spec: Spec) -> None:
+    """Reach every server, without a paid call, and load every program."""
+    check_budgets(spec)
+    for name, problem in program_problems(spec, spec.agents):
+        raise InputError(f"agent {name!r}: {problem}")
     if spec.models and (problems := run_in_background(_reach_all(spec))):
         raise InputError("\n".join(problems))
 

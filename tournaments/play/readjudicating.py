@@ -12,6 +12,7 @@ from ...engine.tools import Tools
 from ...exams.tools import Timed, check_tools, run_tool
 from ...exams.unrun_tests import fault_in_tests
 from ...games import all_games, find_game
+from ...games.kinds import kind_of_game
 from ...records.logs import ExcludedRecord, ToolRecord
 from ...records.origins import Readjudication
 from ...records.plan import Plan, draft_plan, read_secrets, read_seed, write_plan
@@ -184,7 +185,7 @@ def _write(
 def _unmarkable(game: Game, header: Header) -> Diverged | None:
     """A recorded pass of tests that never ran must not be carried into a corrected exam."""
     if (
-        game.name != "exam"
+        not kind_of_game(game).graded
         or game.version == 1
         or not (fault := fault_in_tests(header.task or {}, game.version))
     ):

@@ -14,7 +14,8 @@ from ...agents.bots import find_bot
 from ...agents.bots.bot import Bot, RandomBot, bot_answer
 from ...agents.prompt import prompt_for
 from ...engine import Answer, Chance, Match, Text, View
-from ...engine.orders import Illegal
+from ...engine.activity import counted
+from ...engine.orders import accepts
 from ...engine.tools import rehearsed
 from ...games import find_game
 from ...games.kinds import kind_of_game
@@ -67,15 +68,6 @@ def kind_of_judging(judge: ModelBacked, prompt: Prompt) -> str:
     return "opening" if prompt in judge.opening_prompts() else ""
 
 
-def why_illegal(view: View, order: Any) -> str | None:
-    legal = view.request.legal
-    try:
-        legal.check(legal.record(order))
-    except Illegal as illegal:
-        return str(illegal)
-    return None
-
-
 def spread(items: Sequence[T], most: int) -> list[T]:
     """Up to `most` items, from the middles of equal stretches. Tasks come by subject, so the first would mislead."""
     most = min(most, len(items))
@@ -125,7 +117,7 @@ class Rehearsal:
             return Answer(self._text(name, bot, view, like)[: legal.limit])
         if like is None:
             return bot_answer(bot, view)
-        if why_illegal(view, like.order) is None:
+        if accepts(legal, like.order):
             return like
         order, said = bot_answer(bot, view).order, like.order
         if isinstance(order, dict) and isinstance(said, dict) and "say" in said:
@@ -172,7 +164,7 @@ class Rehearsal:
                 if name not in self.longest_views or load.longest > self.longest_views[name][0]:
                     self.longest_views[name] = load.longest, view
 
-        for number in numbers:
+        for number in counted(numbers, f"Rehearsing {agent.name}", "matches"):
             self.play(number, watch)
         return load
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...engine.activity import counted
 from ...providers.errors import StopKind, StopReason
-from ...records.logs import checked, is_seat_line
+from ...records.logs import is_seat_line, read_calls
 from ...records.manifest import summary
 from ...records.plan import Plan
 from ...replays import Damage, disk
-from ...replays.calllog import read_logs
 from ...replays.folder import RunFolder
 from ..judging.running import Judging
 
@@ -50,10 +50,10 @@ def result_of(folder: RunFolder, plan: Plan, stopped: StopReason | None) -> RunR
 
 def check_calls_kept(folder: RunFolder, plan: Plan) -> None:
     """Raises Damage if a model's match is saved, and its calls are not."""
-    logged = {record["key"]["match"] for record in checked(read_logs(folder.calls)) if is_seat_line(record)}
+    logged = {record["key"]["match"] for record in read_calls(folder.calls) if is_seat_line(record)}
     # A rerun's models may have had all their turns in the part that is kept.
     models = {agent.name for agent in plan.spec.models if plan.record.origin is None}
-    for replay in folder.matches():
+    for replay in counted(folder.matches(), "Checking", "matches"):
         if models and replay.header.match not in logged:
             asked = zip(replay.header.seats, replay.outcome().decisions, strict=True)
             if any(decisions and name in models for name, decisions in asked):

@@ -15,7 +15,7 @@ from ...engine import InputError
 from ...providers.errors import StopKind, StopReason
 from ...records.amendments import amend, spec_for
 from ...records.lineups import copies_warnings
-from ...records.logs import checked
+from ...records.logs import read_calls
 from ...records.manifest import summary
 from ...records.plan import Plan, read_plan
 from ...records.progress import OnProgress, Progress, ignore
@@ -23,7 +23,7 @@ from ...records.schedule import overlap
 from ...records.signing import load_key
 from ...records.spec import BotAgent, Spec
 from ...replays import Damage
-from ...replays.calllog import CallLog, read_logs
+from ...replays.calllog import CallLog
 from ...replays.folder import RunFolder
 from ...replays.written import save_indexed
 from ...workers.background import interruptible
@@ -204,7 +204,7 @@ class _Player:
 
         if isinstance(self.workers, Cluster):
             return play_on(self.workers, folder, assignment, self.seed, spec, tell)
-        past = checked(read_logs(folder.calls))
+        past = read_calls(folder.calls)
         runner = MatchRunner(assignment, self.seed, spec, log, past, folder.save_matches, self.person)
         return run_until_stopped(runner.play(), runner.stop, lambda: tell(runner.progress()))
 

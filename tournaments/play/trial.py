@@ -2,12 +2,11 @@
 
 import asyncio
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ...agents.program import check_program
 from ...engine import InputError
 from ...engine.wording import some
 from ...judges.model import ModelBacked
@@ -20,7 +19,7 @@ from ...records.holdouts import usable_holdout
 from ...records.progress import OnProgress, Progress, ignore
 from ...records.saved import reading
 from ...records.schedule import Schedule
-from ...records.spec import Agent, CommandAgent, ModelAgent, PythonAgent, Spec
+from ...records.spec import Agent, ModelAgent, Spec
 from ...replays import Replay
 from ...replays.folder import RunFolder
 from ...workers.background import run_in_background
@@ -30,7 +29,7 @@ from ..judging.setup import build_judges
 from .estimate import budget_warnings, checked_models, planned, program_costs
 from .extending import check_extendable, extension_of
 from .opening import check_no_packet
-from .preflight import fitted_to_servers
+from .preflight import fitted_to_servers, program_problems
 from .pricing import Demand, Measured, cost_of, likely_reply, total_of
 from .rehearsal import Load, Rehearsal, judging_load, replay_of
 from .trial_calls import ModelTrial, Subject, TrialCaller, reach
@@ -125,16 +124,6 @@ def _try_newcomers(folder: RunFolder, spec: Spec, on_progress: OnProgress) -> Tr
     return replace(tried, matches=matches, warnings=[scope, *tried.warnings])
 
 
-def _program_problems(spec: Spec, agents: Sequence[Agent]) -> Iterator[str]:
-    for agent in agents:
-        if isinstance(agent, PythonAgent | CommandAgent):
-            run = agent.python if isinstance(agent, PythonAgent) else agent.command
-            try:
-                check_program(run, spec.folder, spec.limits.timeout_s)
-            except InputError as error:
-                yield f"Agent {agent.name!r}: {error}"
-
-
 @dataclass
 class _Part:
     """A subject, and what the whole run would send it."""
@@ -159,7 +148,7 @@ class _TrialRun:
         self._finished = 0
 
     def run(self, on_progress: OnProgress) -> Trial:
-        of_programs = list(_program_problems(self._spec, self._agents))
+        of_programs = [f"Agent {name!r}: {why}" for name, why in program_problems(self._spec, self._agents)]
         run_in_background(self._ask(), lambda: on_progress(self._progress()))
         return self._result(of_programs)
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from ...agents.reply import READER_VERSION
 from ...engine import Answer, Match, Text, View
+from ...engine.orders import Illegal, accepts, verdict
 from ...providers.call_records import JournalRecord
 from ...providers.caller import Caller
 from ...providers.errors import Outage, SetupError, Stop, StopKind, StopReason
@@ -25,7 +26,7 @@ from ...records.spec import ModelAgent, Spec
 from ...replays import Replay
 from ...replays.calllog import CallLog
 from ...workers.stopping import INTERRUPTED
-from .rehearsal import Rehearsal, kind_of_request, replay_of, spread, why_illegal
+from .rehearsal import Rehearsal, kind_of_request, replay_of, spread
 from .seats import ModelSeat, SeatContext
 
 DECISIONS = 4  # of each model
@@ -222,7 +223,7 @@ class ModelTrial:
         call.fault = _fault_in(view, answer, call.reply)
         subject.calls.append(call)
         asked.append(call)
-        if answer.failure is None and why_illegal(view, answer.order) is None:
+        if answer.failure is None and accepts(view.request.legal, answer.order):
             self._rehearsal.hear(subject.name, view, answer)
         return answer
 
@@ -235,5 +236,5 @@ def _fault_in(view: View, answer: Answer, reply: Reply) -> tuple[str, str] | Non
         return "seat_budget" if answer.failure == "over_budget" else answer.failure, ""
     if isinstance(answer.order, str) and not answer.order.strip():
         return "malformed", ""
-    reason = why_illegal(view, answer.order)
-    return None if reason is None else ("illegal", reason)
+    checked = verdict(view.request.legal, answer.order)
+    return ("illegal", str(checked)) if isinstance(checked, Illegal) else None

@@ -15,7 +15,7 @@ from ...engine.events import read_event
 from ...games import find_game
 from ...records.progress import Progress
 from ...records.saved import saved_matches
-from ...records.spec import Agent, PersonAgent, Spec, revised, without_design
+from ...records.spec import Agent, PersonAgent, Spec, checked_name, revised, without_design
 from ...replays import Replay
 from ...workers.processes import LocalWorkers
 from ...workers.stopping import INTERRUPTED
@@ -36,8 +36,10 @@ def with_person(spec: Spec, rivals: Sequence[Agent], seat: int, name: str) -> Sp
     """`spec` as one match: the person in `seat`, and `rivals` in the others, repeated if they are too few."""
     if not 0 <= seat < spec.seats:
         raise InputError(f"--seat must be from 0 to {spec.seats - 1}: this match has {spec.seats} seats.")
-    if not (0 < len(name) <= 100 and name.isprintable() and name == name.strip()):
-        raise InputError("--name must be 1 to 100 printable characters, with no space at either end.")
+    try:
+        checked_name(name)
+    except ValueError as error:
+        raise InputError(f"--name {error}.") from None
     agents: list[Agent] = []
     taken = {name}
     for index in range(spec.seats - 1):

@@ -80,11 +80,7 @@ def check_versions(game: str, plugins: Plugins, wanted: dict[str, str]) -> None:
 
 def file_digest(path: Path) -> bytes | None:
     try:
-        with path.open("rb") as stream:
-            hasher = blake3()
-            while data := stream.read(2**20):
-                hasher.update(data)
-            return hasher.digest()
+        return bytes.fromhex(disk.file_digest(path))
     except OSError:
         return None
 
