@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rich.text import Text
 
-from ..reports.document import Block, Caution, Chapter, Collection, in_sequence
+from ..reports.document import Block, Caution, Chapter, Collection, Paragraph, in_sequence
 from ..reports.layout import chapter_lines, lines_of
 from ..reports.reporting import of_run, results_of
 from ..reports.section_types import Detail, Form
@@ -22,8 +22,8 @@ def _without_warnings(blocks: Sequence[Block]) -> list[Block]:
     return [block for block in in_sequence(blocks) if not isinstance(block, Caution)]
 
 
-def print_report(report: Collection) -> None:
-    """All but its warnings, which the caller prints last."""
+def print_report(report: Collection) -> int:
+    """All but its warnings, which the caller prints last. Returns the number of lines."""
     width = tables.console().width
 
     def titled(chapter: Chapter) -> list[Text]:
@@ -37,12 +37,18 @@ def print_report(report: Collection) -> None:
         parts += map(titled, rest)
     if report.summary:
         parts.append(titled(report.summary))
-    for index, lines in enumerate(filter(None, parts)):
-        tables.print_lines([Text(), *lines] if index else lines)
+    lines = [line for part in filter(None, parts) for line in (Text(), *part)][1:]
+    tables.print_lines(lines)
+    return len(lines)
 
 
 def print_brief_report(run: Path) -> list[str]:
     """What closes `run` and `demo`. Returns the warnings."""
     report = of_run(results_of(run), Form(Detail.BRIEF, run_name=shell(run)))
-    print_report(report)
+    console, (document,) = tables.console(), report.documents
+    if print_report(report) > console.height and console.is_terminal:
+        # The finding stands first, and has scrolled off the screen.
+        blocks = in_sequence([*document.opening, *document.chapters[0].blocks])
+        for lead in [each for each in blocks if isinstance(each, Paragraph) and each.role == "lead"][:1]:
+            tables.print_lines([Text(), *lines_of([lead], console.width)])
     return report.warnings()

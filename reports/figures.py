@@ -146,7 +146,7 @@ def too_close_note(pairs: Iterable[tuple[str, str]], is_tested: bool = True) -> 
         else:
             chains.append([above, below])
     named = [
-        " and ".join(chain) if len(chain) == 2 else f"each and the next, from {chain[0]} down to {chain[-1]}"
+        " and ".join(chain) if len(chain) == 2 else f"all neighbours from {chain[0]} down to {chain[-1]}"
         for chain in chains
     ]
     if rest := sum(len(chain) - 1 for chain in chains[_MOST_CHAINS:]):

@@ -117,7 +117,7 @@ def _cost(results: Results, form: Form) -> Iterator[Block]:
 def _spend(results: Results, form: Form) -> Iterator[Block]:
     agents = [a for a in results.report.agents if a.calls or a.cost_usd is None or a.failures.get("outage")]
     if agents:
-        columns = figure_columns("Attempts", "Calls", "Tokens in", "out", "Cost", "Per completion")
+        columns = figure_columns("Attempts", "Calls", "Tokens in", "out", "Cost", "Per completed match")
         yield TableBlock([_AGENT, *columns], [_spend_row(agent) for agent in agents])
 
 

@@ -39,11 +39,9 @@ def _stopping_blocks(found: Stopped, run: Run, form: Form) -> Iterator[Block]:
                 f"That is for the present field. An agent may have played more {unit}s before.", "note"
             )
     if run.saved.root:
-        yield Paragraph(
-            f"It took {found.matches:,} of the {count(found.most_matches, 'match', 'matches')} that all "
-            f"{count(found.most_deals, unit)} would need.",
-            "note",
-        )
+        most, deals = count(found.most_matches, "match", "matches"), count(found.most_deals, unit)
+        took = f"It took {found.matches:,} of the {most} that all {deals} would need."
+        yield Paragraph(took if found.matches < found.most_matches else f"It took all {most}.", "note")
 
 
 def _finding(found: Stopped, saved: SavedRun) -> Words:

@@ -195,8 +195,8 @@ def test_omissions_that_differ_only_in_their_agent_and_count_are_one(tmp_path):
     ("pairs", "words"),
     [
         ("ab", "a and b"),
-        ("ab bc cd de ef fg gh", "each and the next, from a down to h"),
-        ("ab cd de", "a and b; each and the next, from c down to e"),
+        ("ab bc cd de ef fg gh", "all neighbours from a down to h"),
+        ("ab cd de", "a and b; all neighbours from c down to e"),
         ("ab cd ef gh hi jk", "a and b; c and d; e and f; and 3 more pairs of neighbours"),
     ],
 )
