@@ -50,6 +50,13 @@ def delta(finish=None, **fields):
     return {"choices": [{"index": 0, "delta": fields, "finish_reason": finish}]}
 
 
+def test_an_empty_read_does_not_divide_a_line_break_in_two():
+    """A compressed chunk may inflate to nothing."""
+    start, end = json.dumps(delta("stop", content="Yes.")).encode().split(b" ", 1)
+    reader = read("openai", [b"data: %b\r" % start, b"", b"\ndata: %b\r\n\r\ndata: [DONE]\r\n\r\n" % end])
+    assert reader.fault is None and json.loads(reader.text())["choices"][0]["message"]["content"] == "Yes."
+
+
 @each_api
 def test_a_stream_is_stored_as_the_whole_reply(api):
     body = whole_body(api, TEXT, THOUGHT)
