@@ -22,6 +22,7 @@ from .commands import (
     data,
     demo,
     disclosure,
+    holdout,
     importing,
     judge,
     play,
@@ -91,6 +92,7 @@ for _module in (
     revising,
     publishing,
     disclosure,
+    holdout,
     rules,
 ):
     for _command, _examples in _module.COMMANDS.items():

@@ -57,6 +57,16 @@ def say_all(lines: Iterable[str]) -> None:
         _print(inert(line))
 
 
+def indented(text: str, depth: int) -> str:
+    """Every line, so that nobody's words can pass for a row or an answer of their own."""
+    return " " * depth + text.replace("\n", "\n" + " " * depth)
+
+
+def say_labelled(rows: list[tuple[str, str]]) -> None:
+    width = max(len(label) for label, _ in rows) + 2
+    say(*(label + indented(words, width)[len(label) :] for label, words in rows))
+
+
 def say_json(value: Any) -> None:
     _print(json.dumps(value, allow_nan=False, default=os.fspath))
 

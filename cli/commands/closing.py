@@ -14,7 +14,7 @@ def close(
 ) -> None:
     """End a stopped run at its last whole deal, so that it verifies and exports."""
     from ...tournaments.play import closing
-    from .run import finish
+    from ..finishing import finish
 
     finish(closing.close(run, reason), as_json)
 

@@ -8,7 +8,6 @@ import typer
 from typer import Option
 
 from ..output import CHECK_FAILED, AsJson, Commands, program, say, say_json, shell, warn
-from .run import finish
 
 if TYPE_CHECKING:
     from ...reports.agreement.results import Comparison
@@ -30,6 +29,7 @@ def demo(
     from ...verification.verifying import verify
     from ..disagreement import print_disagreement
     from ..document import print_brief_report
+    from ..finishing import finish
     from ..progress import progress_bar
 
     with progress_bar("Playing") as on_progress:

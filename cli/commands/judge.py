@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Option
 
-from ...engine.wording import dollars, spend
 from ..output import (
     STOPPED_EARLY,
     AsJson,
@@ -23,10 +22,6 @@ from ..output import (
     warn,
 )
 from ..request_options import FLAG_NAMES, model_flag, with_model_flags
-
-if TYPE_CHECKING:
-    from ...tournaments import Judging
-    from ...tournaments.judging.workload import JudgeResult
 
 
 @with_model_flags
@@ -88,11 +83,12 @@ def judge(
     from ...tournaments import judge
     from ...workers.stopping import how_to_continue
     from ..flags import given
+    from ..judging import judge_choices, print_judging, print_warnings
     from ..progress import on_cluster, progress_bar
 
     judges, reviewers = judges or [], reviewers or []
     if not judges and not reviewers:
-        raise InputError(_choices())
+        raise InputError(judge_choices())
     if name is not None and len(judges or reviewers) > 1:
         raise InputError("--name goes with one --judge, or one --reviewer. Run the command once for each.")
     if seed is not None and sample is None:
@@ -182,91 +178,6 @@ def _with_novelty(sources: list[Any], options: dict[str, Any]) -> list[Any]:
     return [
         each | {"options": options} if is_it else each for each, is_it in zip(sources, named, strict=True)
     ]
-
-
-def _choices() -> str:
-    import textwrap
-
-    from ...judges.registry import all_programs
-    from ...rules import rubrics
-
-    def entry(name: str, words: str) -> str:
-        return textwrap.fill(words, 79, initial_indent=f"  {name:<15} ", subsequent_indent=" " * 18)
-
-    programs = all_programs(lambda error: warn(f"Left out: {error}"))
-    newest = {data["name"]: data["summary"] for data in rubrics().values()}
-    return "\n".join(
-        [
-            "name a judge with --judge. None is ever chosen for you.",
-            "",
-            *(
-                entry(name, kind.measures + (f" For {', '.join(kind.games)}." if kind.games else ""))
-                for name, kind in programs.items()
-            ),
-            entry(
-                "peer",
-                "The run's models score all answers blind, by their own criteria. See --reviewer.",
-            ),
-            entry("PROVIDER:MODEL", "A model with a rubric, such as ollama:llama3.2."),
-            entry("FILE.toml", "A model, a program or a panel, with all its settings."),
-            "",
-            "A model's --rubric is a file of your own, or one of:",
-            *(entry(name, summary) for name, summary in newest.items()),
-            "",
-            "To judge by hand: darkforest review RUN",
-        ]
-    )
-
-
-def print_judging(done: "Judging", dry_run: bool = False) -> None:
-    from ..tables import say_wrapped
-
-    for each in done.judges:
-        does = "compares pairs" if each.mode == "pair" else "scores seats"
-        say(f"{each.name} ({each.kind}{f', {each.rubric}' if each.rubric else ''}; {does})")
-        say_wrapped(each.measures)
-        say(*(f"  {line}" for line in (_planned(each, done.deals) if dry_run else _held(each))), "")
-
-
-def _planned(each: "JudgeResult", deals: int) -> list[str]:
-    lines = [f"{count(each.wanted, 'judgment')} on {count(deals, 'deal')}, {each.remaining:,} still to make"]
-    if (ahead := each.forecast) is None:
-        return [*lines, "no calls"]
-    if ahead.too_long:
-        lines.append(f"{ahead.too_long:,} too long for the judge's context: they would not be sent")
-    return [
-        *lines,
-        f"{count(ahead.calls, 'call')}, about {ahead.input_tokens:,} tokens in and {ahead.output_tokens:,} out",
-        f"the longest prompt has about {ahead.longest_prompt_tokens:,} tokens",
-        "cost UNKNOWN: give the judge a price, with --price or in its file"
-        if ahead.cost_usd is None
-        else f"cost about {dollars(ahead.cost_usd)}; {dollars(ahead.max_cost_usd)} with every reply at its cap",
-    ]
-
-
-def _held(each: "JudgeResult") -> list[str]:
-    from ..tables import listed
-
-    probes = f" and {count(each.probes, 'probe')}" if each.probes else ""
-    lines = [
-        f"{count(each.judgments, 'judgment')}{probes} on {count(each.items, 'item')}, {each.added:,} new"
-    ]
-    issues = {status.replace("_", " "): number for status, number in each.statuses.items() if status != "ok"}
-    issues |= {"flipped with the order": each.order_flips, "with a bad citation": each.bad_cites}
-    if any(issues.values()):
-        lines.append(listed({what: number for what, number in issues.items() if number}))
-    if each.problems:
-        lines.append(f"why no verdict: {listed({p.replace('_', ' '): n for p, n in each.problems.items()})}")
-    if each.kind == "model":
-        lines.append(f"{count(each.calls, 'call')}, spend {spend(each.cost_usd, each.unknown_calls)}")
-    return lines
-
-
-def print_warnings(done: "Judging") -> None:
-    from ..tables import print_warning
-
-    for warning in done.warnings:
-        print_warning(warning)
 
 
 COMMANDS: Commands = {

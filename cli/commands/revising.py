@@ -104,9 +104,9 @@ def rerun(
 ) -> None:
     """Ask agents to act again in one match, and see where play diverges."""
     from ...tournaments import rerun
+    from ..finishing import exit_if_stopped
     from ..flags import given, options_from, seats_from
     from ..progress import progress_bar
-    from .run import exit_if_stopped
 
     limits = given(concurrency=concurrency, max_cost_usd=max_cost_usd)
     limits |= given(timeout_s=timeout_s, max_reply_bytes=max_reply_bytes)

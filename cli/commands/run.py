@@ -1,4 +1,4 @@
-"""The commands that write: init, run and note."""
+"""The commands that begin a run: init and run."""
 
 import logging
 from collections.abc import Generator
@@ -12,16 +12,12 @@ from typer import Argument, Option
 
 from ..output import (
     CHECK_FAILED,
-    MATCH,
-    STOPPED_EARLY,
     AsJson,
     Commands,
     MaxReplyBytes,
-    Run,
     Scheduler,
     TimeoutS,
     Workers,
-    count,
     program,
     say,
     say_json,
@@ -29,7 +25,6 @@ from ..output import (
     warn,
 )
 from ..request_options import with_model_flags
-from .judge import print_judging, print_warnings
 
 if TYPE_CHECKING:
     from ...tournaments import RunResult, Spec
@@ -89,6 +84,7 @@ def run(
     from ...engine import InputError
     from ...records.spec import with_limits
     from ...tournaments.sweeps.expanding import Sweep, spec_or_sweep
+    from ..finishing import finish
     from ..flags import agents_from, columns_from, given, number_or_text, options_from
 
     if dry_run and trial:
@@ -174,9 +170,9 @@ def _play(
     spec: "Spec | Sweep",
     out: Path,
     workers: int | None,
-    sign: Path | None = None,
-    scheduler: str | None = None,
-    extend: bool = False,
+    sign: Path | None,
+    scheduler: str | None,
+    extend: bool,
 ) -> "RunResult":
     from ...functions.playing import run
     from ..progress import on_cluster, progress_bar
@@ -185,67 +181,6 @@ def _play(
         return run(
             spec, out, workers=workers, sign=sign, scheduler=scheduler, extend=extend, on_progress=on_progress
         )
-
-
-def finish(result: "RunResult", as_json: bool) -> None:
-    from ...tournaments.sweeps.running import SweepResult
-
-    if as_json:
-        say_json(asdict(result))
-    elif result.stopped is None:
-        _print_results(result)
-    for each in result.runs if isinstance(result, SweepResult) else [result]:
-        if each.judging:
-            print_warnings(each.judging)
-    exit_if_stopped(result)
-
-
-def _print_results(result: "RunResult") -> None:
-    from ...tournaments.sweeps.running import SweepResult
-    from ..document import print_brief_report
-    from ..sweeps import print_sweep_report
-    from ..tables import print_warning
-
-    if result.judging:
-        print_judging(result.judging)
-    warnings = (
-        print_sweep_report(result) if isinstance(result, SweepResult) else print_brief_report(result.out)
-    )
-    say("", f"Saved {count(result.matches, 'match', 'matches')} in {result.out}.")
-    say(f"root        {result.root}", f"replay_root {result.replay_root}")
-    for warning in warnings:
-        print_warning(warning)
-
-
-def exit_if_stopped(result: "RunResult") -> None:
-    from ...tournaments.play.closing import can_close
-    from ...workers.stopping import how_to_continue
-
-    if result.stopped is not None:
-        warn(f"Stopped early: {result.stopped.rstrip('.')}.")
-        saved = f"{result.matches:,} of {result.scheduled:,} matches are saved"
-        warn(f"{saved}. {how_to_continue(result.stop_kind)}")
-        if result.root is None and can_close(result.out):
-            warn(f"To end it at its last whole deal instead: {program()} close {shell(result.out)}")
-        raise typer.Exit(STOPPED_EARLY)
-
-
-def note(
-    run: Run,
-    kind: Annotated[str, Option(help='What a person did, or "none" to declare that nobody stepped in.')],
-    minutes: Annotated[float | None, Option(help="How long it took. UNKNOWN if left out.")] = None,
-    match: Annotated[str | None, Option(metavar=MATCH, help="The match, if it concerned just one.")] = None,
-    text: Annotated[str, Option(help="Details.")] = "",
-    as_json: AsJson = False,
-) -> None:
-    """Append a note of human intervention to a run. No result changes."""
-    from ...functions import statements
-
-    added = statements.note(run, kind, minutes=minutes, match=match, text=text)
-    if as_json:
-        say_json(asdict(added))
-    else:
-        say(f"Noted. It is now on the receipt: {program()} receipt {shell(run)}")
 
 
 COMMANDS: Commands = {
@@ -258,5 +193,4 @@ COMMANDS: Commands = {
         "run --game exam --option tasks=questions.csv --agent ollama:llama3.2 --out runs/exam",
         "run --game peer-review --agent ollama:llama3.2 --agent ollama:qwen2.5 --out runs/peers",
     ],
-    note: ['note runs/first --kind "restarted the server" --minutes 4'],
 }

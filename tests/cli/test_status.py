@@ -40,19 +40,8 @@ def test_work_that_reports_nothing_shows_that_it_goes_on(shown):
 
 
 def test_a_pass_over_a_run_is_counted_and_ends(shown, tmp_path):
-    cli(
-        "run",
-        "--game",
-        "kuhn-poker",
-        "--agent",
-        "a=random",
-        "--agent",
-        "b=random",
-        "--deals",
-        3,
-        "--out",
-        tmp_path,
-    )
+    line = "run --game kuhn-poker --agent a=random --agent b=random --deals 3 --out"
+    cli(*line.split(), tmp_path)
     matches = SavedRun(tmp_path).matches()
     next(matches), next(matches)
     assert "1/6 matches" in shown(2)
