@@ -186,7 +186,7 @@ def test_every_file_that_the_architecture_names_exists():
 def test_nothing_holds_a_machine_path_an_issue_number_or_a_placeholder():
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     folders = [*settings["tool"]["setuptools"]["package-dir"].values(), "docs", "examples", "benchmarks"]
-    kinds = {".py", ".md", ".toml", ".html", ".css", ".tcss", ".sh", ".svg"}
+    kinds = {".py", ".md", ".toml", ".html", ".css", ".js", ".tcss", ".sh", ".svg"}
     files = [file for folder in folders for file in (ROOT / folder).rglob("*") if file.suffix in kinds]
     assert in_pages(leftovers, [README, *files]) == []
 

@@ -11,17 +11,27 @@ PACKAGES = SETTINGS["tool"]["setuptools"]["package-dir"]
 FOLDERS = list(PACKAGES.values())
 
 
-def test_the_wheel_holds_every_source_and_data_file_under_one_namespace(tmp_path):
-    source, expected = tmp_path / "source", set()
-    for package, folder in PACKAGES.items():
+def built_wheel(place):
+    """From a copy of the source, which is left in `place`/source."""
+    source = place / "source"
+    for folder in FOLDERS:
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__", ".*"))
-        files = [path.relative_to(source / folder) for path in (source / folder).rglob("*") if path.is_file()]
-        expected |= {Path(*package.split("."), file).as_posix() for file in files}
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)
-    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, source]
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", place, source]
     subprocess.run(build, check=True, capture_output=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+    return zipfile.ZipFile(next(place.glob("*.whl")))
+
+
+def test_the_wheel_holds_every_source_and_data_file_under_one_namespace(tmp_path):
+    expected = {
+        Path(*package.split("."), file.relative_to(ROOT / folder)).as_posix()
+        for package, folder in PACKAGES.items()
+        for file in (ROOT / folder).rglob("*")
+        if file.is_file()
+        and not any(part.startswith((".", "__pycache__")) for part in file.relative_to(ROOT).parts)
+    }
+    with built_wheel(tmp_path) as wheel:
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected
 
 

@@ -4,14 +4,12 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import sysconfig
 import venv
-import zipfile
 from pathlib import Path
 
 import pytest
-from test_packaging import FOLDERS, ROOT
+from test_packaging import built_wheel
 
 from darkforest.tournaments import judge, run
 from support.judging import model_judge, verdict
@@ -24,19 +22,11 @@ OUTCOME = ("name", "rank", "rating", "low", "high", "mean_score", "win_share", "
 
 def installed(place):
     """The Python of a new environment that has the wheel. Its dependencies are borrowed, to need no network."""
-    for folder in FOLDERS:
-        shutil.copytree(
-            ROOT / folder, place / "source" / folder, ignore=shutil.ignore_patterns("__pycache__")
-        )
-    for name in ("pyproject.toml", "README.md"):
-        shutil.copy(ROOT / name, place / "source")
-    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", place, place / "source"]
-    subprocess.run(build, check=True, capture_output=True)
-    shutil.rmtree(place / "source")
     venv.create(place / "env", symlinks=os.name == "posix")
     paths = sysconfig.get_paths("venv", {"base": place / "env", "platbase": place / "env"})
-    with zipfile.ZipFile(next(place.glob("*.whl"))) as wheel:
+    with built_wheel(place) as wheel:
         wheel.extractall(paths["purelib"])
+    shutil.rmtree(place / "source")
     # Python does not read the .pth files of a folder that is added so, and so the editable install is not seen.
     Path(paths["purelib"], "dependencies.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
     return Path(paths["scripts"], "python")
