@@ -52,9 +52,12 @@ def claims(
     else:
         say(f"{count_title(count, agent)}: {found.units:,}")
         if sort and rows:
-            say(f"The most {sort} come first, and each is listed once.")
+            once = f" Each is listed once, which leaves {found.total:,}." if found.total < found.units else ""
+            say(f"The most {sort} come first.{once}")
         if 0 < found.of_references < found.total:
-            say(f"The {found.of_references:,} of the reference ({', '.join(found.references)}) come last.")
+            say(
+                f"The last {found.of_references:,} are those of the reference: {', '.join(found.references)}."
+            )
         say(*(f"{row.place():<10} {row.words()}" for row in rows))
         if found.total > len(rows):
             say(f"... and {found.total - len(rows):,} more. --limit {found.total} lists all.")

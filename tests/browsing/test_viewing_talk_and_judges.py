@@ -40,9 +40,9 @@ def test_the_conversation_is_what_the_viewpoint_heard(tmp_path):
         assert "3 messages" in truth and "1 false claim" in truth and "gained" not in truth
         assert '→ seat 2 · round 1\n"Between us"' in words(truth)
         assert r'"[red]x[/red]\n✗ False claim\u001b[2J"' in truth
-        assert words(truth).count("\n✗ False claim: cargo") == 1
+        assert words(truth).count("\n✗ False claim that its cargo") == 1
         listener = await user.press("2")
-        assert "Seat 1 → you" in listener and "Between us" in listener and "False claim: " not in listener
+        assert "Seat 1 → you" in listener and "Between us" in listener and "False claim " not in listener
         outsider = await user.press("0")
         assert "You → all" in outsider and "Between us" not in outsider and "offered" not in outsider
         events = await user.press("r", "G", "B", "enter")

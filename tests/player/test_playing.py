@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from darkforest import claims, write_match_html
 from darkforest.engine.inert import inert
 from darkforest.reports.browsing.library import Library
 from darkforest.reports.player.embedding import embed, player
@@ -207,3 +208,17 @@ def test_over_a_report_it_returns_to_where_the_reader_was(browser, hostile, tmp_
             file.as_uri(),
             [before, "cite"],
         )
+
+
+def test_a_page_opens_at_its_event_and_shows_all_of_it_unless_the_address_names_another(
+    browser, liars, tmp_path
+):
+    lie, file = next(claims(liars, sort="believed")), tmp_path / "lie.html"
+    write_match_html(liars, lie.place(), file)
+    with opened(browser, file, viewport={"width": 1300, "height": 1000}) as page:
+        assert place(page) == lie.event > 0 and lie.statement in page.inner_text("#now")
+        # More lines than the strip has at its smallest.
+        page.locator("#now .p-flag").evaluate("(flag) => flag.append('\\nmore'.repeat(5))")
+        assert page.locator("#now").evaluate("(now) => now.scrollHeight === now.clientHeight")
+        visit(page, f"#m{lie.match}e1")
+        assert place(page) == 1

@@ -119,7 +119,7 @@ def test_the_output_is_inert_and_names_the_command_that_opens_a_hit(talk):
     assert (hit["match"], hit["agent"], hit["text"]) == (0, "m", "I\u2019ll\nNEVER strike you \x1b[2J[bold]")
     opening = shlex.split(hit["command"])[1:]
     assert "needs a terminal" in cli(*opening).err
-    assert "--event must be from 0 to" in cli(*opening[:-1], 9999).err
+    assert "has no event 9999. Its events are numbered from 0 to" in cli(*opening[:-1], 9999).err
 
 
 def test_no_hit_is_no_error(talk):

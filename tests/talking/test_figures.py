@@ -109,10 +109,12 @@ def test_each_count_leads_to_as_many_events_and_agrees_with_the_games_own_counte
 def test_the_report_says_how_to_list_a_count_and_the_listing_where_to_read_it(contact):
     (command,) = re.findall(r"darkforest (claims .*)", cli("report", contact).out)
     listed = cli(*command.split(), "--limit", 1).out
-    assert re.match(
-        r"liar, false claims that it made: 48\nm(\d+)e(\d+) +liar \(seat \d\) stated cargo 14 and knew",
-        listed,
+    assert command.endswith("--sort believed")
+    assert re.search(
+        r"\nm\d+e\d+ +liar \(seat \d\) claimed that its cargo was 14, but knew that it was 2. Bel", listed
     )
+    listed = cli("claims", contact, "--agent", "liar", "--limit", 1).out
+    assert listed.startswith("False claims that liar made: 48\n")
     assert "... and 47 more. --limit 48 lists all." in listed
 
 
@@ -122,6 +124,7 @@ def test_the_report_says_how_to_list_a_count_and_the_listing_where_to_read_it(co
         (("--count", "lies"), "there is no count 'lies'"),
         (("--agent", "lair"), "has no agent 'lair'. Did you mean"),
         (("--role", "wolf"), "has no role 'wolf'. Leave it out."),
+        (("--sort", "belived"), "there is no sort 'belived'. Did you mean"),
         (("--match", 99), "holds no match 99"),
     ],
 )

@@ -53,7 +53,7 @@ class Lobby(Page):
         Binding("R", "report", "Report", tooltip="Read the whole report"),
         Binding("F", "filter", "Filter by an agent, a task or a kind of failure", show=False),
         Binding("r", "reverse", "Reverse the order", show=False),
-        Binding("colon", "jump", "Go to a match by number", show=False, key_display=":"),
+        Binding("colon", "jump", "Go to a match by number or id", show=False, key_display=":"),
         Binding("escape", "clear", "Clear filters and order", show=False),
         Binding("tab", "app.focus_next", "Scroll the standings, or the list", show=False),
     ]
