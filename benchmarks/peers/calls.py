@@ -76,12 +76,6 @@ def _inspect(bench: Bench, server: Server, count: int, streamed: bool) -> Calls:
 def _against_inspect(work: str, ours: Calls, theirs: Calls) -> Iterator[Figure]:
     peer = "Inspect, less start-up"
     yield Figure(f"{work}: calls a second", ours.a_second, peer, theirs.a_second, at_least=15)
-    yield Figure(
-        f"{work}: the same, first request to last reply",
-        ours.a_second_at_the_server,
-        "Inspect",
-        theirs.a_second_at_the_server,
-    )
     yield Figure(f"{work}: ms of CPU a call", ours.cpu_ms, peer, theirs.cpu_ms, at_most=1.6, absolute=True)
 
 
@@ -94,12 +88,18 @@ def calls(bench: Bench) -> Iterator[Figure]:
         inspect = _inspect(bench, server, count, streamed=False)
     work = f"{count:,} model calls"
     yield from _against_inspect(work, ours, inspect)
+    yield Figure(
+        f"{work}: the same, first request to last reply",
+        ours.a_second_at_the_server,
+        "Inspect",
+        inspect.a_second_at_the_server,
+    )
     yield Figure(f"{work}: calls a second", ours.a_second, RELEASE, release.a_second)
     yield Figure(f"{work}: ms of CPU a call", ours.cpu_ms, RELEASE, release.cpu_ms)
 
 
 def streams(bench: Bench) -> Iterator[Figure]:
-    """The release cannot stream."""
+    """The release cannot stream. Nothing is timed at the server, which may end a stream long before it is read."""
     count = bench.size(STREAMED_CALLS)
     with running(DELAY_S, REASONED_ANSWER) as server:
         cost = bench.ours(*_exam(bench, server, count), "--out", "exam-streamed")
