@@ -31,6 +31,15 @@ def test_two_judges_change_nothing_else_and_call_no_contestant(tmp_path):
     assert (found.status, found.judgments, found.judgments_rebuilt) == ("verified", 18, 18)
 
 
+def test_a_judge_whose_replies_mostly_hold_no_verdict_is_warned_of(answers):
+    def reader(unreadable):
+        return lambda request: "{}" if request.number < unreadable else verdict(request, "A")
+
+    with Server(reader(3)) as mute, Server(reader(2)) as half:
+        done = judge(answers, [model_judge(mute.url, name="mute"), model_judge(half.url, name="half")])
+    assert [each.partition(" hold no verdict")[0] for each in done.warnings] == ["mute: 3 of its 4 replies"]
+
+
 def test_both_orders_are_stored_unswapped_and_a_flip_stays_a_flip(answers):
     with Server(prefers("good")) as fair, Server(lambda request: verdict(request, "A")) as first:
         done = judge(answers, [model_judge(fair.url), model_judge(first.url, name="first")])

@@ -218,7 +218,7 @@ class JudgingRun:
             self._run.path,
             len(self._scope.deals),
             results,
-            list(self._warnings()),
+            list(self._warnings(results)),
             message,
             beside,
             stop_kind=kind,
@@ -313,12 +313,18 @@ class JudgingRun:
             if isinstance(workload.judge, ModelBacked) and (stored := workload.stored):
                 yield from journal_of(stored)
 
-    def _warnings(self) -> Iterator[str]:
+    def _warnings(self, results: list[JudgeResult]) -> Iterator[str]:
         if self._run.root is None:
             yield "The run is not finished. Judge it again when it is, to cover its other matches."
         if notice := self._run.withheld_notice():
             yield notice
         yield from self._notices
+        for each in results:
+            if 2 * (unread := each.statuses.get("unparsed", 0)) > each.judgments:
+                yield (
+                    f"{each.name}: {unread:,} of its {each.judgments:,} replies hold no verdict that can be read. "
+                    "Check its settings for structured output, or choose a more capable model."
+                )
         for name, workload in self._workloads.items():
             yield from workload.judge.warnings()
             if self._scope.probes and (why := workload.judge.why_unprobed):
