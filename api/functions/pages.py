@@ -78,18 +78,16 @@ def _rendered(report: Collection, suffix: Suffix) -> str:
     return render(report)
 
 
-def write_match_html(
-    path: Place, match: int | str, file: Place, *, event: int | None = None, **asked: Unpack[Asked]
-) -> None:
-    """One self-contained page that plays the match. It opens at `event`, or at that of an id such as "m24e31".
+def write_match_html(path: Place, match: int | str, file: Place, **asked: Unpack[Asked]) -> None:
+    """One self-contained page that plays the match. Given an id such as "m24e31", it opens at that event.
 
-    The other keywords are as for `write_html`.
+    The keywords are as for `write_html`.
     """
     from ..reports.browsing.library import Library
     from ..reports.player.page import render_match
 
     check_replaceable(Path(file), ".html")
-    moment = moment_of(match, event)
+    moment = moment_of(match)
     library, review = Library(path), PageReview(**asked)
     release = review.release(library.run or _run_around(Path(path)))
     page = render_match(library, moment.match, release, moment.event)

@@ -172,7 +172,7 @@ def _write_page(path: Path, moment: "Moment", file: Path, asked: dict[str, Any],
     from ...functions.pages import write_match_html
 
     with findings_shown(as_json):
-        write_match_html(path, moment.match, file, event=moment.event, **asked)
+        write_match_html(path, moment.id(), file, **asked)
     if as_json:
         say_json({"match": moment.match, "event": moment.event, "file": file})
     else:
