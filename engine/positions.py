@@ -6,7 +6,7 @@ Re-execution never uses this, so `verify` checks each such match against the rul
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 from .chance import Chance
 from .events import Header
@@ -22,16 +22,22 @@ MAX_BYTES = 4 * 2**20  # of the events that are kept, which is enough for all of
 _Result = TypeVar("_Result")
 
 
-class _Draw(NamedTuple):
-    bound: int
-    name: tuple[str | int, ...]
-    after: dict[Any, Any]  # the next draw or turn, or the result, by the number drawn
+class _Draw(dict[int, Any]):
+    """Holds what follows each number that was drawn here: another draw, a turn, or the result."""
+
+    __slots__ = ("bound", "name")
+
+    def __init__(self, bound: int, name: tuple[str | int, ...]) -> None:
+        self.bound, self.name = bound, name
 
 
-class _Turn(NamedTuple):
-    request: Request
-    seen: list[bytes]  # by that seat so far
-    after: dict[Any, Any]  # likewise, by the order
+class _Turn(dict[str | int | None, Any]):
+    """Holds what follows each order that was given here. `seen` are the events that have reached the seat."""
+
+    __slots__ = ("request", "seat", "seen")
+
+    def __init__(self, request: Request, seen: list[bytes]) -> None:
+        self.request, self.seat, self.seen = request, request.seat, seen
 
 
 _Step = tuple[_Draw | _Turn, str | int | None]
@@ -44,14 +50,14 @@ class _NotedChance(Chance):
 
     def below(self, bound: int, *name: str | int) -> int:
         drawn = super().below(bound, *name)
-        self._steps.append((_Draw(bound, name, {}), drawn))
+        self._steps.append((_Draw(bound, name), drawn))
         return drawn
 
 
 def _plain_order(answer: Answer) -> str | int | None:
     """None unless the answer is just a text or an integer. True and 1.0 equal 1, and are other orders."""
-    order, note, failure = answer
-    return order if type(order) in (str, int) and note is None and failure is None else None
+    is_plain = type(order := answer.order) is str or type(order) is int
+    return order if is_plain and answer.note is None and answer.failure is None else None
 
 
 class Positions(Generic[_Result]):
@@ -83,14 +89,12 @@ class Positions(Generic[_Result]):
         position = self._start.get(None)
         while True:
             if type(position) is _Turn:
-                request, seen, after = position
-                feed = feeds[request.seat]
-                feed.frames = seen
-                given.append(reply := answer(View(request, seats, options, feed)))
-                position = after.get(_plain_order(reply))
+                feed = feeds[position.seat]
+                feed.frames = position.seen
+                given.append(reply := answer(View(position.request, seats, options, feed)))
+                position = position.get(_plain_order(reply))
             elif type(position) is _Draw:
-                bound, name, after = position
-                position = after.get(chance.below(bound, *name))
+                position = position.get(chance.below(position.bound, *position.name))
             elif position is None:
                 return self._explore(header, answer, tools, given, feeds)
             else:
@@ -117,7 +121,7 @@ class Positions(Generic[_Result]):
             if (reply := next(earlier, None)) is None:
                 feeds[view.seat].frames = seen
                 reply = answer(View(request, view.seats, view.options, feeds[view.seat]))
-            steps.append((_Turn(request, seen, {}), _plain_order(reply)))
+            steps.append((_Turn(request, seen), _plain_order(reply)))
             return reply
 
         def noted_tool(tool: Tool) -> Any:
@@ -131,7 +135,7 @@ class Positions(Generic[_Result]):
             self._room -= sum(map(len, match.frames))
             after, key = self._start, None
             for position, taken in steps:
-                after, key = after.setdefault(key, position).after, taken
+                after, key = after.setdefault(key, position), taken
             after[key] = played
         return played
 

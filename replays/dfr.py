@@ -7,6 +7,7 @@ It frames the bytes itself, since msgpack's streaming reader drops a torn tail w
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from operator import itemgetter
 from struct import Struct
 from typing import IO, Any, Literal, NamedTuple
 
@@ -35,6 +36,7 @@ _HEADER_TYPES = {
     "dfr": int, "engine": int, "game": str, "rules": bytes, "options": dict,
     "seed": bytes, "seats": list, "retries": int, "match": int, "deal": int,
 }  # fmt: skip
+_header_fields = itemgetter(*[*_HEADER_TYPES][2:])
 _HEADER_SHAPES: dict[tuple[str, ...], tuple[type, ...]] = {
     (*_HEADER_TYPES, *more): (*_HEADER_TYPES.values(), *[dict] * len(more))
     for more in ((), ("origin",), ("task",), ("origin", "task"))
@@ -227,7 +229,7 @@ def _unpack_header(frame: bytes, offset: int) -> Header:
 
 def header_of(data: dict[str, Any]) -> Header:
     """From a decoded header whose keys are known to be right."""
-    return Header._make((*[*data.values()][2:10], data.get("origin"), data.get("task")))
+    return Header._make((*_header_fields(data), data.get("origin"), data.get("task")))
 
 
 def _is_header(header: Header) -> bool:

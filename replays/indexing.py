@@ -5,6 +5,7 @@ An index takes 12 bytes a match. It is never stored.
 
 from array import array
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from .dfr import Events, Replay, encode_events, header_of, seal_match
 
 _PREFIX = 4  # bytes that give a frame's length
 _DIGEST = 32
+_SHORT = 256  # bytes
 _STATE_MARK = start_of("state")
 _read_length = int.from_bytes
 
@@ -52,11 +54,10 @@ class IndexedWriter:
         self._decisions = 0
 
     def add(self, header: Header, played: Playthrough) -> None:
-        events, decisions, ending = played
-        body, seal = parts = seal_match(header, events)
+        body, seal = parts = seal_match(header, played.events)
         self._parts += parts
-        self._sizes.extend((len(body) - ending, ending, len(seal)))
-        self._decisions += decisions
+        self._sizes.extend((len(body) - played.ending, played.ending, len(seal)))
+        self._decisions += played.decisions
 
     def finish(self) -> tuple[bytes, Index]:
         data = b"".join(self._parts)
@@ -81,10 +82,21 @@ class Indexed:
             data[at + _PREFIX : at + _PREFIX + _read_length(data[at : at + _PREFIX])] for at in cuts[:-1:3]
         ]
         places = zip(unpack_each(headers), cuts[1::3], cuts[2::3], self.digests(), strict=True)
-        for header, at, end, digest in places:
-            frames: list[bytes] = []
-            while at < end:
-                start = at + _PREFIX
-                at = start + _read_length(data[at:start])
-                frames.append(data[start:at])
+        for header, start, end, digest in places:
+            ending = data[start:end]
+            frames = _shared_frames(ending) if end - start <= _SHORT else _frames(ending)
             yield Replay(header_of(header), frames, digest)
+
+
+def _frames(data: bytes) -> Sequence[bytes]:
+    frames: list[bytes] = []
+    end = 0
+    while end < len(data):
+        start = end + _PREFIX
+        end = start + _read_length(data[end:start])
+        frames.append(data[start:end])
+    return tuple(frames)
+
+
+# A small game's endings recur, and equal frames are counted faster if they are the same object.
+_shared_frames = lru_cache(maxsize=8192)(_frames)

@@ -78,28 +78,29 @@ class Evidence:
     def _add_matches(self, run: SavedRun, number: int) -> None:
         endings, left_out = Endings(self.tally), Endings(self.in_broken_deals)
         broken = in_broken_deals(run) if self._method.shared_items and not self.item_scores else set[int]()
-        limit = self._answer_limit(run)
+        limit, pooled = self._answer_limit(run), self.repeats.pooled
         models = [agent.name for agent in run.plan.spec.agents if isinstance(agent, ModelAgent)]
         before = {name: self.tally.agents[name].failures["timeout"] for name in models}
         with reading(run.path):
             for replay in run.matches() if self.answers else run.endings():
-                if self.repeats.is_repeat(number, replay.header.match):
-                    self._discount_repeat(set(replay.header.seats))
+                header = replay.header
+                if pooled and self.repeats.is_repeat(number, header.match):
+                    self._discount_repeat(set(header.seats))
                     continue
-                seats, outcome = replay.header.seats, endings.add(replay)
-                self.episodes.add(number, replay.header, outcome)
+                outcome = endings.add(replay)
+                self.episodes.add(number, header, outcome)
                 if self.follower:
                     self.follower.add(replay)
-                deal = cluster_of(run, replay.header, self.repeats.pooled, self._method)
+                deal = cluster_of(run, header, pooled, self._method)
                 if self.answers:
                     self.answers.add(replay, outcome, deal, limit)
-                is_compared = outcome.scored and not (self.answers and variant_of(replay.header))
-                if replay.header.match in broken and (is_compared or run.kind.may_lack_score):
+                is_compared = outcome.scored and not (self.answers and variant_of(header))
+                if header.match in broken and (is_compared or run.kind.may_lack_score):
                     left_out.add(replay)
                     continue
                 if not is_compared:
                     continue
-                self._add_scores(seats, outcome, deal)
+                self._add_scores(header.seats, outcome, deal)
                 if self._meter:
                     self._meter.add(replay)
         endings.flush()
@@ -111,12 +112,13 @@ class Evidence:
     def _add_scores(self, seats: Sequence[str], outcome: Outcome, deal: str) -> None:
         """A gauntlet gives no rating, and its references no mean: both would depend on who else is a contestant."""
         scores, teams = outcome.points, outcome.teams
+        means = self.item_scores or self.scores
         if not self.references:
             self.comparisons.add_match(seats, scores, deal, teams)
             self.alike_sides += bool(teams) and self._are_alike(seats, teams)
-        for seat, (name, score) in enumerate(zip(seats, scores, strict=True)):
+        for seat, name in enumerate(seats):
             if name not in self.references:
-                (self.item_scores or self.scores).add(name, score, deal)
+                means.add(name, scores[seat], deal)
                 if self.references and has_rivals(teams, len(seats)):
                     self.placings.add(name, float(100 * placing(scores, seat, teams)), deal)
 
