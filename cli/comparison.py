@@ -1,49 +1,81 @@
 """A comparison of judges as text. Conclusions come first, and every list is capped."""
 
+import shlex
 from collections.abc import Callable, Iterable, Sequence
 
 from ..engine.wording import UNKNOWN, count
 from ..reports.agreement.results import Bias, Comparison, Figure, JudgeResult
+from ..reports.agreement.short_names import renamed, short_names
 from ..reports.claims.judges import honesty_blocks
 from ..reports.document import Column, TableBlock, figure_columns, label_column, word_column
 from ..reports.figures import known_dollars
 from .disagreement import (
-    SHOWN,
     describe,
-    few,
-    more,
+    main_reversals,
     print_conclusions,
     print_disputes,
     print_failures,
-    print_rankings,
+    print_pair,
     print_reversals,
     print_stance,
-    prose,
 )
 from .document import print_blocks
 from .output import say
+from .prose import SHOWN, few, more, prose
+from .rankings import print_rankings, print_summary
 from .tables import print_columns
 
 _PAIRS = 8
 _DIFFERENCES = 20
+_BIASES = (
+    "For the seat that is shown first",
+    "For the longer text, in a pair whose texts differ in length",
+    "For its own model, in a pair with another model",
+)
 
 
-def print_comparison(found: Comparison) -> None:
-    labels = [judge for judge in found.judges if judge.kind == "labels"]
-    judges = [judge for judge in found.judges if judge.kind != "labels"] or labels
-    who = count(len(judges), "judge") + (" and the labels" if labels and judges is not labels else "")
-    shared = count(found.shared_items, "item")
-    if len(found.judges) > 1:
-        shared += " in common"
-    prose(f"{found.game}: {who}, {shared} (pairs of seats).{_ranked_on(found)}")
+def _opinions(found: Comparison) -> list[JudgeResult]:
+    """All but the labels, unless there is nothing else."""
+    return [judge for judge in found.judges if judge.kind != "labels"] or found.judges
+
+
+def _introduced(found: Comparison) -> Comparison:
+    """Says what is compared, and returns it under the names that the rest of the text uses."""
+    judges = _opinions(found)
+    who = count(len(judges), "judge") + (" and the labels" if len(judges) < len(found.judges) else "")
+    common = " in common" if len(found.judges) > 1 else ""
+    if found.references:
+        prose(f"{found.game}, a gauntlet: {who}, ranked on {found.ranked_on}{common}.")
+    else:
+        shared = f"{count(found.shared_items, 'item')}{common} (pairs of seats)"
+        prose(f"{found.game}: {who}, {shared}.{_ranked_on(found)}")
     for note in found.notes:
         prose(note)
+    names = short_names(found)
+    for full, short in names.items():
+        prose(f"{short} stands for {full}", 2)
+    return renamed(found, names)
+
+
+def print_between(found: Comparison, two: Sequence[str], limit: int, run: str) -> None:
+    print_pair(_introduced(found), two, limit, run)
+
+
+def print_comparison(found: Comparison, run: str = "RUN") -> None:
+    """`run` is what follows `compare` in a command that gives the same judges."""
+    found = _introduced(found)
+    judges = _opinions(found)
     _print_marks(found)
-    print_conclusions(found)
+    print_summary(found)
+    if reversals := main_reversals(found):
+        first = reversals[0][1]
+        prose(
+            f"Two judges put {count(len(reversals), 'pair')} of agents in opposite orders. For the cases of one:"
+        )
+        say(f"  darkforest compare {run} --pair {shlex.join([first.above, first.below])}")
     print_rankings(found)
-    if (reversals := print_reversals(found)) > 1:
-        prose(f"--json has all {reversals:,} such reversals, with their cases.")
-    elif not reversals:
+    print_conclusions(found)
+    if not print_reversals(found):
         print_disputes(found)
     _print_agreement(found)
     _print_counts(judges)
@@ -51,7 +83,8 @@ def print_comparison(found: Comparison) -> None:
         say("")
         print_blocks(honesty_blocks(found.honesty))
     _print_biases(judges)
-    print_rankings(found, controlled=True)
+    if not found.references:  # a gauntlet gives no rating
+        print_rankings(found, controlled=True)
     _print_probes(judges)
     _print_cases(found, "Order flips", {judge.name: judge.order_sensitive for judge in judges})
     failing = {judge.name: judge.prefers_failed for judge in judges}
@@ -129,7 +162,9 @@ def _print_agreement(found: Comparison) -> None:
     figures = [(p.overall.kappa, p.overall.alpha, p.spearman) for p in pairs]
     _table(
         "Agreement, least first. Flips and missing verdicts are left out, so read kappa beside the number "
-        "of items that remain. Rho compares rankings.",
+        "of items that remain. Kappa and alpha are agreement on items beyond chance (Cohen's and Krippendorff's): "
+        "1 is full, and 0 is none. Rho is the correlation of the two rankings (Spearman's): 1 is the same order, "
+        "and -1 the reverse.",
         [label_column("Judges"), *figure_columns("Items", "Agree", "Kappa", "Alpha", "Rho")],
         [
             [name, f"{p.items:,}", f"{p.overall.agreed:,}/{p.overall.settled:,}", *map(_statistic, three)]
@@ -203,7 +238,8 @@ def _print_counts(judges: Sequence[JudgeResult]) -> None:
     )
     if any(judge.outcome_correlation.value is not None or judge.one_failed for judge in judges):
         columns(
-            "Against the objective record",
+            "Each judge against the game's own results: how its ranking correlates with the outcome, and how often "
+            "it prefers a seat that broke a rule, defaulted or failed a check to one that did not.",
             {
                 "Rho with the outcome": lambda j: _statistic(j.outcome_correlation),
                 "Prefers a failed seat": lambda j: (
@@ -239,9 +275,10 @@ def _print_biases(judges: Sequence[JudgeResult]) -> None:
         prose(caveat)
     if not shown:
         say("")
-        prose(
-            f"No bias can be measured: {'; '.join(dict.fromkeys(b.why or '' for r in rows.values() for b in r))}."
-        )
+        say("No bias can be measured for any judge.")
+        for place, kind in enumerate(_BIASES):
+            reasons = dict.fromkeys(row[place].why or "" for row in rows.values())
+            prose(f"{kind}: {'; or '.join(reasons)}.", 2)
 
 
 def _moved(share: float | None, low: float | None, high: float | None) -> str:
@@ -285,7 +322,7 @@ def _print_cases(found: Comparison, title: str, by_judge: dict[str, list[str]]) 
         say("", f"{title}: {items if total == len(judges) else f'{total:,} by all judges, on {items}'}")
         for place, item in enumerate(sorted(judges, key=lambda item: -len(judges[item]))[:SHOWN]):
             case = found.cases[item]
-            prose(f"{describe(case)}; by {few(judges[item], 2)}", 2)
+            prose(f"{describe(case, bool(found.references))}; by {few(judges[item], 2)}", 2)
             print_failures(case)
             if place == 0:
                 print_stance(case.spokesman(judges[item]), case)

@@ -1,20 +1,16 @@
-"""Where judges part ways, as text: the conclusions, the rankings and the cases behind a change."""
+"""Where judges part ways, as text: the conclusions, and the cases behind a change."""
 
-import textwrap
 from collections.abc import Sequence
 
-from ..engine.inert import inert
-from ..engine.wording import count, some
-from ..reports.agreement.results import Case, Comparison, Conclusion, JudgePair, Ranking, Reversal
+from ..engine.wording import count
+from ..judges.items import cited_event
+from ..reports.agreement.results import Case, Comparison, Conclusion, JudgePair, Reversal
 from ..reports.agreement.verdicts import LEAN
-from ..reports.document import TableBlock, figure_columns, label_column
-from ..reports.figures import figure, places_for, rank_range
-from ..reports.ratings import Rating
 from .output import say
-from .tables import console, print_columns
+from .prose import SHOWN, few, more, prose
+from .rankings import print_rankings
 
-SHOWN = 5  # of any list
-_AGENTS = 12
+_CITES = 4  # of one verdict
 _UNSETTLED = {
     "tie": "calls it a tie",
     "flip": "flips with the order",
@@ -23,24 +19,6 @@ _UNSETTLED = {
     "failed": "gave no verdict: the call failed",
     "too_long": "gave no verdict: the item is too long",
 }
-
-
-def prose(text: str, indent: int = 0, lines: int | None = None) -> None:
-    """Wrapped in a pipe too. An indented entry hangs, so that no line of a model's can pass for ours."""
-    margins = {"initial_indent": " " * indent, "subsequent_indent": " " * (indent + 2 if indent else 0)}
-    width, flat = max(min(console().width, 80), 30), inert(" ".join(text[:4000].split()))
-    wrapper = textwrap.TextWrapper(width, max_lines=lines, placeholder=" ...", break_on_hyphens=False)
-    wrapper.initial_indent, wrapper.subsequent_indent = margins.values()
-    say(*wrapper.wrap(flat))
-
-
-def more(total: int, shown: int = SHOWN, indent: int = 2) -> None:
-    if total > shown:
-        prose(f"... and {total - shown:,} more in --json.", indent)
-
-
-def few(names: Sequence[str], shown: int = 3) -> str:
-    return some(names, shown)
 
 
 def print_disagreement(found: Comparison) -> None:
@@ -52,13 +30,15 @@ def print_disagreement(found: Comparison) -> None:
         say("", "These judges put no two agents in opposite orders.")
 
 
-def _support(each: Conclusion) -> str:
-    if each.survives:
-        judges = len(each.agree)
-        if len(each.clear) in (0, judges):
-            return "beyond chance" if each.clear else f"but {each.unclear}"
-        return f"beyond chance for {len(each.clear)} of {judges} judges"
-    return each.sides()
+def _conclusion(each: Conclusion) -> str:
+    pair, judges = f"{each.above} {'above' if each.agree else 'and'} {each.below}", len(each.agree)
+    if not each.survives:
+        return f"{pair}: {each.sides()}"
+    if not each.clear:
+        return f"{pair}: within chance" if each.tested else pair
+    return f"{pair}: beyond chance" + (
+        f" for {len(each.clear)} of {judges} judges" * (len(each.clear) < judges)
+    )
 
 
 def print_conclusions(found: Comparison) -> None:
@@ -86,62 +66,18 @@ def print_conclusions(found: Comparison) -> None:
         if group or not (alone or group is level):
             prose(f"{title}: {len(group):,} of {count(total, 'pair')} of agents")
         for each in group[:SHOWN]:
-            prose(f"{each.above} {'above' if each.agree else 'and'} {each.below}: {_support(each)}", 2)
+            prose(_conclusion(each), 2)
         more(len(group))
 
 
-def _cells(ranking: Ranking, agents: Sequence[str]) -> list[str]:
-    places, by_name = places_for([a.rating for a in ranking.agents]), {a.name: a for a in ranking.agents}
-
-    def cell(agent: Rating) -> str:
-        rank = f" #{rank_range(agent)}" if ranking.has_ranks else ""
-        return figure(agent.rating, agent.low, agent.high, places) + rank
-
-    return [cell(by_name[name]) if name in by_name else "-" for name in agents]
-
-
-def print_rankings(found: Comparison, controlled: bool = False) -> None:
-    rankings = {} if controlled or found.outcome.why else {"Outcome": found.outcome}
-    missing: dict[str, list[str]] = {}
-    for judge in found.judges:
-        ranking = judge.length_controlled if controlled else judge.ranking
-        if ranking.why:
-            missing.setdefault(ranking.why, []).append(judge.name)
-        else:
-            name = f"{judge.name} (judge)" if judge.name in rankings else judge.name
-            rankings[name + ("" if judge.on_ranked_items else "*")] = ranking
-    everyone = list(dict.fromkeys(agent.name for ranking in rankings.values() for agent in ranking.agents))
-    agents = everyone[:_AGENTS]
-    title = "Ratings as if both sides wrote equally much" if controlled else "Ratings or mean scores"
-    say("", f"{title} (± 95% interval, # rank)")
-    cells = {name: _cells(ranking, agents) for name, ranking in rankings.items()}
-    if len(agents) < len(cells) > 4:
-        rows = [[name, *row] for name, row in cells.items()]
-        print_columns(TableBlock([label_column("Judge"), *figure_columns(*agents)], rows))
-    elif cells:
-        rows = list(zip(agents, *cells.values(), strict=True))
-        print_columns(TableBlock([label_column("Agent"), *figure_columns(*cells)], rows))
-    more(len(everyone), _AGENTS, 0)
-    if any(not judge.on_ranked_items and f"{judge.name}*" in rankings for judge in found.judges):
-        say("* On its own items.")
-    if any(agent.low is None for ranking in rankings.values() for agent in ranking.agents):
-        flags = {f for r in rankings.values() for agent in r.agents if agent.low is None for f in agent.flags}
-        prose(f"Where there is no interval: {', '.join(sorted(flags)) or 'no resamples'}.")
-    for name, ranking in rankings.items():
-        if ranking.unranked:
-            prose(f"Not ranked by {name}: {few(list(ranking.unranked))}.")
-        if not ranking.has_ranks:
-            prose(f"No rank by {name}: {ranking.why_no_ranks}.")
-    for why, names in missing.items():
-        prose(f"None for {few(names)}: {why}.")
-
-
-def describe(case: Case) -> str:
+def describe(case: Case, seated: bool = False) -> str:
+    """`seated` says that two matches are a gauntlet's, whose contestants had the same seat."""
     a, b = case.subjects
     turn = f", turn {case.turn}" if case.turn else ""
     if a.match == b.match:
         return f"match {a.match}{turn}, seats {a.seat} and {b.seat}: {a.agent} v {b.agent}"
-    return f"matches {a.match} and {b.match}{turn}: {a.agent} v {b.agent}"
+    seat = f", both in seat {a.seat}" if seated else ""
+    return f"matches {a.match} and {b.match}{turn}{seat}: {a.agent} v {b.agent}"
 
 
 def print_failures(case: Case) -> None:
@@ -150,7 +86,8 @@ def print_failures(case: Case) -> None:
             prose(seat.failure, 4)
 
 
-def print_stance(judge: str, case: Case) -> None:
+def print_stance(judge: str, case: Case, whole: bool = False) -> None:
+    """`whole` gives each rationale more room, and the events that it cites."""
     stance = case.judges[judge]
     chosen = stance.preference
     verdict = f"prefers {case.subjects[chosen].agent}" if isinstance(chosen, int) else _UNSETTLED[chosen]
@@ -161,14 +98,16 @@ def print_stance(judge: str, case: Case) -> None:
         about = f"on {case.subjects[said.subject].agent}: " if said.subject is not None else ""
         # A rationale speaks of the first and the second, so it cannot be read without the order.
         about += f"shown {case.subjects[said.first].agent} first: " if said.first is not None else ""
-        prose(f'{about}"{said.rationale}"', 6, lines=2)
+        prose(f'{about}"{said.rationale}"', 6, lines=None if whole else 2)
+        if whole and said.cites:
+            prose(f"cites {few(said.cites, _CITES)}", 8)
 
 
-def print_case(case: Case, judges: Sequence[str]) -> None:
-    prose(describe(case), 2)
+def print_case(case: Case, judges: Sequence[str], seated: bool = False, whole: bool = False) -> None:
+    prose(describe(case, seated), 2)
     print_failures(case)
     for judge in judges:
-        print_stance(judge, case)
+        print_stance(judge, case, whole)
 
 
 def print_disputes(found: Comparison, shown: int = 2) -> None:
@@ -184,43 +123,96 @@ def print_disputes(found: Comparison, shown: int = 2) -> None:
         say("")
         prose(f"Judges disagree on {count(len(disputed), 'item')}. Those that divide them most:")
     for case in sorted(disputed, key=lambda case: -len(camps(case)[1]))[:shown]:
-        print_case(case, [case.spokesman(camp) for camp in camps(case)])
+        print_case(case, [case.spokesman(camp) for camp in camps(case)], bool(found.references))
     more(len(disputed), shown)
 
 
 def _print_reversal(found: Comparison, pair: JudgePair, reversal: Reversal, causes: int) -> None:
     say("")
-    two = {reversal.above, reversal.below}
+    above, below = reversal.above, reversal.below
     cases = [found.cases[cause.item] for cause in reversal.causes]
-    meetings = [case for case in cases if {seat.agent for seat in case.subjects} == two]
-    if meetings:
-        which = f" Of the {len(meetings):,} between these two that pull that way, the most weighty:"
-    else:
-        which = (
-            f" None that pulls that way is between {reversal.above} and {reversal.below}, so the difference comes "
-            "from how each fares against others. The most weighty:"
-        )
-    prose(
-        f"{pair.first} puts {reversal.above} above {reversal.below}, and {pair.second} the reverse. Of their "
-        f"{count(pair.items, 'shared item')}, {reversal.supporting:,} pull that way and {reversal.opposing:,} "
-        "the other." + (which if cases else "")
+    meetings = [case for case in cases if case.agents == {above, below}]
+    pulls = (
+        f"Of their {count(pair.items, 'shared item')}, {reversal.supporting:,} pull that way and "
+        f"{reversal.opposing:,} the other."
     )
+    if not pair.items:
+        why = "One scored the contestants and the other set them against references, so they share no item."
+    elif not cases:
+        why = pulls
+    elif not meetings:
+        why = (
+            f"{pulls} None that pulls that way is between {above} and {below}, so the difference comes from how "
+            "each fares against others. The most weighty:"
+        )
+    elif found.references:
+        why = (
+            f"Where the two had the same seat of a deal, the judges part that way {count(reversal.supporting, 'time')}"
+            f", and the other way {count(reversal.opposing, 'time')}. The most weighty:"
+        )
+    else:
+        why = f"{pulls} Of the {len(meetings):,} between these two that pull that way, the most weighty:"
+    prose(f"{pair.first} puts {above} above {below}, and {pair.second} the reverse. {why}")
     for case in (meetings or cases)[:causes]:
-        print_case(case, (pair.first, pair.second))
+        print_case(case, (pair.first, pair.second), bool(found.references))
 
 
-def print_reversals(found: Comparison, reversals: int = 2, causes: int = 2) -> int:
-    """Those that most divide their judges, each pair of agents once. Returns how many there are in all."""
-    every = [(pair, reversal) for pair in found.pairs for reversal in pair.reversals]
+def main_reversals(found: Comparison) -> list[tuple[JudgePair, Reversal]]:
+    """Each pair of agents once, and first those that most divide their judges."""
     clear = {frozenset((c.above, c.below)): c.clear for c in found.conclusions}
+    places = {judge.name: {a.name: a.rank for a in judge.ranking.agents} for judge in found.judges}
 
-    def weight(pair: JudgePair, each: Reversal) -> tuple[int, int]:
+    def weight(pair: JudgePair, each: Reversal) -> tuple[int, int, int]:
         sure = clear.get(frozenset((each.above, each.below)), [])
-        return (pair.first in sure) + (pair.second in sure), each.supporting - each.opposing
+        own = [places[judge] for judge in (pair.first, pair.second)]
+        apart = sum(abs(ranks.get(each.above, 0) - ranks.get(each.below, 0)) for ranks in own)
+        return (pair.first in sure) + (pair.second in sure), apart, each.supporting - each.opposing
 
+    every = [(pair, reversal) for pair in found.pairs for reversal in pair.reversals]
     chosen: dict[frozenset[str], tuple[JudgePair, Reversal]] = {}
     for pair, each in sorted(every, key=lambda both: weight(*both), reverse=True):
         chosen.setdefault(frozenset((each.above, each.below)), (pair, each))
-    for pair, each in list(chosen.values())[:reversals]:
+    return list(chosen.values())
+
+
+def print_reversals(found: Comparison, reversals: int = 2, causes: int = 2) -> int:
+    """Returns the number of pairs of agents that two judges put in opposite orders."""
+    every = main_reversals(found)
+    for pair, each in every[:reversals]:
         _print_reversal(found, pair, each, causes)
     return len(every)
+
+
+def _places(case: Case) -> list[str]:
+    """Each of its matches, at the first event there that a judge cites."""
+    cites = (cite for stance in case.judges.values() for said in stance.said for cite in said.cites)
+    cited = [found for found in map(cited_event, cites) if found]
+    return [
+        next((f"m{match}e{event}" for where, event in cited if where == match), str(match))
+        for match in dict.fromkeys(seat.match for seat in case.subjects)
+    ]
+
+
+def print_pair(found: Comparison, two: Sequence[str], limit: int, run: str) -> None:
+    """`found` is narrowed to the `two` agents. `run` is its path, as it goes into a command."""
+    say("")
+    for each in found.conclusions:
+        prose(f"{_conclusion(each)}." + (" Every judge says so." if each.survives and each.agree[1:] else ""))
+    print_rankings(found, only=two)
+    # A stable sort, so each kind stays in the order of its weight.
+    cases = sorted(found.cases.values(), key=lambda case: case.agents != set(two))
+    say("")
+    if not cases:
+        prose(f"No item on {two[0]} and {two[1]} divides these judges.")
+        return
+    direct = sum(case.agents == set(two) for case in cases)
+    others = f", then {len(cases) - direct:,} with one of them and another agent" * (direct < len(cases))
+    prose(f"{count(direct, 'case')} between the two{others}. The weightiest come first.")
+    for case in cases[:limit]:
+        say("")
+        print_case(case, list(case.judges)[:SHOWN], bool(found.references), whole=True)
+        if unshown := list(case.judges)[SHOWN:]:
+            prose(f"Choose with --judge to see {few(unshown)}.", 4)
+        say(*(f"    darkforest show {run} --match {place}" for place in _places(case)))
+    if cases[limit:]:
+        say("", f"... and {len(cases) - limit:,} more. --limit {len(cases)} shows all.")

@@ -78,7 +78,8 @@ def demo(
 def _print_bluff(out: Path, comparison: "Comparison") -> dict[str, str]:
     """Returns the step that shows more of it."""
     from ...reports.claims.bluffs import disputed_bluff
-    from ..disagreement import print_case, prose
+    from ..disagreement import print_case
+    from ..prose import prose
 
     bluff = disputed_bluff(out, comparison, "bluffer")
     if bluff is None:

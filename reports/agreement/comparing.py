@@ -28,7 +28,7 @@ from .pairs import judge_pair
 from .rankings import Order, Standing, by_judge, left_open, outcome_ranking
 from .results import Comparison, Conclusion, Figure, JudgeResult, Ranking
 from .statistics import nominal_alpha, spearman
-from .verdicts import Pair, Side, Verdicts
+from .verdicts import Pair, Verdicts
 
 
 def check_names(wanted: Iterable[str], known: Sequence[str], run: os.PathLike[str]) -> None:
@@ -39,6 +39,7 @@ def check_names(wanted: Iterable[str], known: Sequence[str], run: os.PathLike[st
 
 
 _PROVISIONAL = "No rank is settled, because timeouts or outages were many. `darkforest report` says how many."
+_STOPS = "the run could stop early"
 _SEQUENTIAL = (
     "This run could stop early, so no ranking here has an interval or a settled rank, and the tests of the "
     "judges do not allow for the stop. `darkforest report` has the ranks that do."
@@ -76,9 +77,9 @@ def comparison_of(
         chosen = [everyone[name] for name in names]
         found = _comparison(saved.plan.spec.game, facts, chosen, list(everyone.values()), resamples)
     if is_run_provisional(saved, method):
-        found = _left_open(found, _PROVISIONAL, left_open)
+        found = _left_open(found, _PROVISIONAL, "timeouts or outages were many", left_open)
     elif saved.plan.spec.stopping:
-        found = _left_open(found, _SEQUENTIAL, _after_stopping)
+        found = _left_open(found, _SEQUENTIAL, _STOPS, _after_stopping)
     if saved.plan.spec.stopping:
         found = replace(found, honesty=without_intervals(found.honesty))
     notice = saved.withheld_notice()
@@ -87,12 +88,12 @@ def comparison_of(
 
 def _after_stopping(ranking: Ranking) -> Ranking:
     opened = without_intervals(left_open(ranking))
-    return replace(
-        opened, agents=[replace(each, flags=["the run could stop early"]) for each in opened.agents]
-    )
+    return replace(opened, agents=[replace(each, flags=[_STOPS]) for each in opened.agents])
 
 
-def _left_open(found: Comparison, warning: str, loosened: Callable[[Ranking], Ranking]) -> Comparison:
+def _left_open(
+    found: Comparison, warning: str, why: str, loosened: Callable[[Ranking], Ranking]
+) -> Comparison:
     def opened(judge: JudgeResult) -> JudgeResult:
         controlled = loosened(judge.length_controlled)
         return replace(judge, ranking=loosened(judge.ranking), length_controlled=controlled)
@@ -103,6 +104,7 @@ def _left_open(found: Comparison, warning: str, loosened: Callable[[Ranking], Ra
         judges=[opened(judge) for judge in found.judges],
         conclusions=[replace(each, clear=[], tested=False) for each in found.conclusions],
         warnings=[warning, *found.warnings],
+        why_untested=why,
     )
 
 
@@ -112,8 +114,8 @@ def _comparison(
     core, ranked = _common_ground(chosen)
     # With no other judge to match, a score counts even if its seat has no rival to be paired with.
     subset = ranked if ranked and len(core) > 1 else None
-    sides = (core[0].pairs[item].sides for item in subset) if subset else _all_sides(core)
-    outcome = outcome_ranking(game, facts, {side.match for each in sides for side in each}, resamples)
+    judged = _matches(core, subset)
+    outcome = outcome_ranking(game, facts, judged, resamples)
     labels = _labels(everyone)
     results = [
         _result(judge, judge in core, subset, facts, outcome, labels, everyone, resamples)
@@ -142,6 +144,8 @@ def _comparison(
         cases=cases(chosen, facts, named),
         marks=marks(chosen, facts),
         honesty=tests,
+        outcome_matches=len(judged),
+        references=list(facts.references),
         notes=[note] if apart else [],
         warnings=[
             *(warning for judge in chosen for warning in _warnings(judge)),
@@ -155,22 +159,26 @@ def _warnings(judge: Verdicts) -> list[str]:
     return [*judge.own_model_warning(), *judge_warnings(replies, judge.info)]
 
 
-def _all_sides(judges: Sequence[Verdicts]) -> list[tuple[Side, ...]]:
-    return [entry.sides for judge in judges for entry in judge.entries.values()]
+def _matches(judges: Sequence[Verdicts], shared: Sequence[str] | None) -> set[int]:
+    if shared:
+        entries = [judges[0].entries[item] for item in judges[0].entries_on(shared)]
+    else:
+        entries = [entry for judge in judges for entry in judge.entries.values()]
+    return {side.match for entry in entries for side in entry.sides}
 
 
 def _common_ground(judges: Sequence[Verdicts]) -> tuple[list[Verdicts], list[str]]:
     """The two judges that share most, and every other that has at least half of that; and what all those share."""
     opinions = [judge for judge in judges if judge.info.kind != "labels"] or list(judges)
-    if not any(judge.pairs for judge in judges):
+    if not any(judge.ground for judge in judges):
         return list(judges), []
-    couples = [(len(a.pairs.keys() & b.pairs.keys()), [a, b]) for a, b in combinations(opinions, 2)]
+    couples = [(sum(key in b.ground for key in a.ground), [a, b]) for a, b in combinations(opinions, 2)]
     most, core = max(couples, key=lambda each: each[0], default=(0, list[Verdicts]()))
-    core = core if most else [max(opinions, key=lambda judge: len(judge.pairs))]
-    items = [item for item in core[0].pairs if item in core[-1].pairs]
+    core = core if most else [max(opinions, key=lambda judge: len(judge.ground))]
+    items = [item for item in core[0].ground if item in core[-1].ground]
     least = len(items) / 2
-    for judge in sorted(judges, key=lambda judge: -len(judge.pairs)):
-        kept = [item for item in items if item in judge.pairs]
+    for judge in sorted(judges, key=lambda judge: -len(judge.ground)):
+        kept = [item for item in items if item in judge.ground]
         # Labels are shown beside the judges, and never narrow what those are ranked on.
         if judge not in core and len(kept) >= (len(items) if judge.info.kind == "labels" else least):
             core, items = [*core, judge], kept

@@ -13,8 +13,10 @@ from ...judges.store import JudgmentSet
 from ...records.saved import SavedRun, reading
 from ...replays import Replay
 from ...replays.calllog import MAX_LINE_BYTES, log_files
+from ..growth.history import is_balanced
 from ..method import CURRENT, Method
 from ..questions import cluster_of
+from ..validity.episodes import met_evenly
 from ..validity.repeats import in_broken_deals
 from .results import DEFAULTED, NOT_PASSED, VIOLATION
 
@@ -142,6 +144,11 @@ class Facts:
     def same_items(self) -> bool:
         """Whether all agents are meant to face the same items. In a contest they take turns at the table."""
         return self.solo or self._by_turn
+
+    @property
+    def means_compare(self) -> bool:
+        """Whether all agents met the same field, without which a mean score ranks nobody."""
+        return is_balanced(self._run) and met_evenly(self._run)
 
     def in_peer_review(self, judge: str) -> bool:
         """Whether it is a reviewer, or their panel."""

@@ -126,7 +126,10 @@ def _test(judge: Verdicts, facts: Facts, cited: ClusterCounts) -> Honesty:
     share = share_of(halves.by_cluster("right") / 2, halves.by_cluster("pairs"))
     why = "it gave no verdict that could be read"
     if not results:
-        why = "it judged no two seats of one role that both made claims and differ in their false ones"
+        why = (
+            "among the seats of one role that it judged and that made claims, none made fewer false ones than "
+            "another both in number and as a share"
+        )
         why += (
             "" if judge.scored else ". A judge with --mode score can be compared across the matches of a deal"
         )

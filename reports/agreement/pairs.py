@@ -44,7 +44,9 @@ def _reversals(
     found: list[Reversal] = []
     for above, below in turned:
         up, down = favour[above], favour[below]
-        weights = {item: up.get(item, 0) - down.get(item, 0) for item in up | down}
+        # In a gauntlet the seats that both had hold the whole gap, and any other pair would count one of them again.
+        alike = [item for item in up if item in down] if first.references else []
+        weights = {item: up.get(item, 0) - down.get(item, 0) for item in alike or up | down}
         supporting = sorted((item for item in weights if weights[item] > 0), key=lambda item: -weights[item])
         indirect = [item for item in supporting if item not in up or item not in down]
         left_out = set(indirect[INDIRECT_CAUSES:])
@@ -73,8 +75,9 @@ def _score_figures(first: Verdicts, second: Verdicts) -> tuple[Figure, Figure]:
 def judge_pair(first: Verdicts, second: Verdicts) -> JudgePair:
     items = [item for item in first.pairs if item in second.pairs]
     both = [(first.pairs[item], second.pairs[item]) for item in items]
+    ground = [key for key in first.ground if key in second.ground]
     orders = [
-        Order(Standing(references=j.references).add(j, items).ranking(j.info.mode, resamples=0))
+        Order(Standing(references=j.references).add(j, ground).ranking(j.info.mode, resamples=0))
         for j in (first, second)
     ]
     ranks = orders[0].beside(orders[1])

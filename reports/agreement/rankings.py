@@ -40,7 +40,13 @@ def by_judge(cautions: Mapping[str, Sequence[str]]) -> list[str]:
     for judge, own in cautions.items():
         for caution in own:
             judges[caution].append(judge)
-    return [f"In the ranking by {some(names)}: {caution}" for caution, names in judges.items()]
+    return [_of_ranking(caution, some(names)) for caution, names in judges.items()]
+
+
+def _of_ranking(caution: str, judges: str) -> str:
+    """Beside its own ranking, a caution may call that "It"."""
+    subject, _, rest = caution.partition(" ")
+    return f"The ranking by {judges} {rest}" if subject == "It" else f"In the ranking by {judges}: {caution}"
 
 
 class Standing:
@@ -60,9 +66,10 @@ class Standing:
         self._unit = "deal"
         self._flagged_pairs = self._partly_scored = self._in_broken_deals = 0
 
-    def add(self, judge: Verdicts, items: Collection[str] | None = None) -> "Standing":
-        """`items` are pairs. Without them, all that it judged counts."""
+    def add(self, judge: Verdicts, ground: Collection[str] | None = None) -> "Standing":
+        """On a part of the judge's `ground`. Without one, all that it judged counts."""
         self._unit = judge.unit
+        items = None if ground is None else judge.entries_on(ground)
         if judge.info.mode == "pair":
             chosen = self._in_whole_deals(judge, judge.pairs, items)
             self._flagged_pairs += sum(item in judge.flagged_pairs for item in chosen)
@@ -70,13 +77,8 @@ class Standing:
             return self
         if self._method.novelty_credit and is_novelty(judge.info):
             self._novelty = [*(self._novelty or ()), *judge.novelty_answers]
-        if items is None:
-            self._add_scores(
-                judge, [judge.scored[item] for item in self._in_whole_deals(judge, judge.scored)]
-            )
-        else:
-            chosen = self._in_whole_deals(judge, judge.pairs, items)
-            self._add_scores(judge, {id(e): e for item in chosen for e in judge.pairs[item].entries}.values())
+        chosen = self._in_whole_deals(judge, judge.scored, items)
+        self._add_scores(judge, [judge.scored[item] for item in chosen])
         return self
 
     def _in_whole_deals(
@@ -178,7 +180,8 @@ def outcome_ranking(game: str, facts: Facts, matches: Iterable[int], resamples: 
                         placings.add(
                             name, float(100 * placing(played.scores, seat, played.teams)), played.cluster
                         )
-    by_score = (found := installed(game)) is not None and found.headline == "score"
+    margins_count = (found := installed(game)) is not None and found.headline == "score"
+    by_score = margins_count and (bool(facts.references) or facts.means_compare)
     why = (
         "no deal is whole"
         if left_out and left_out >= facts.matches.keys()

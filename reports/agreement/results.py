@@ -174,11 +174,6 @@ class Conclusion:
     clear: list[str]  # those whose gap, either way, is beyond chance
     tested: bool = True  # False where the run allows no test
 
-    @property
-    def unclear(self) -> str:
-        """What to call an order that is not beyond chance."""
-        return "within chance" if self.tested else "untested"
-
     def sides(self) -> str:
         """Which judges say so, which say the reverse, and which say neither, in words."""
         parts: list[str] = []
@@ -193,7 +188,7 @@ class Conclusion:
     def _side(self, judges: list[str]) -> str:
         clear = sum(judge in self.clear for judge in judges)
         if not clear:
-            return f"{some(judges, 3)} ({self.unclear})"
+            return some(judges, 3) + (" (within chance)" if self.tested else "")
         how = "clearly" if clear == len(judges) else f"{clear} clearly"
         return f"{some(judges, 3)} ({how})"
 
@@ -238,6 +233,10 @@ class Case:
     turn: int | None
     disputed: bool  # two judges' settled preferences differ
     judges: dict[str, Stance]
+
+    @property
+    def agents(self) -> set[str]:
+        return {seat.agent for seat in self.subjects}
 
     def spokesman(self, judges: Sequence[str]) -> str:
         """The one of `judges` whose shortest reason is longest: some give nothing but their verdict."""
@@ -289,7 +288,7 @@ class Comparison:
 
     game: str
     shared_items: int  # that every judge has
-    ranked_items: int  # that every judge with `on_ranked_items` has
+    ranked_items: int  # that every judge with `on_ranked_items` has. In a gauntlet, seats of contestants
     conclusions: list[Conclusion]  # among those judges, labels apart
     outcome: Ranking  # on the matches of the ranked items
     judges: list[JudgeResult]
@@ -300,6 +299,22 @@ class Comparison:
     warnings: list[str]
     marks: list[Marks] = field(default_factory=list[Marks])  # an import's own, against our checks
     honesty: list[Honesty] = field(default_factory=list[Honesty])  # where the referee checks claims
+    outcome_matches: int = 0  # those behind `outcome`
+    references: list[str] = field(default_factory=list[str])  # a gauntlet's, which are not ranked
+    why_untested: str | None = None  # no order is tested against chance
+
+    @property
+    def agents(self) -> list[str]:
+        """Those that have a figure from some judge."""
+        names = ([*(a.name for a in j.ranking.agents), *j.ranking.unranked] for j in self.judges)
+        return sorted({name for own in names for name in own})
+
+    @property
+    def ranked_on(self) -> str:
+        """`ranked_items` in words."""
+        if self.references:
+            return count(self.ranked_items, "seat of a contestant", "seats of contestants")
+        return count(self.ranked_items, "pair of seats", "pairs of seats")
 
     def basis_of(self, judge: JudgeResult) -> str:
         """What a judge's ranking rests on. The ranked items are shared only where several judges have them."""
@@ -307,4 +322,4 @@ class Comparison:
         if not (judge.on_ranked_items and self.ranked_items and len(sharing) > 1):
             return "On its own items."
         who = "the judges" if len(sharing) == len(self.judges) else f"these judges ({some(sharing)})"
-        return f"On the {count(self.ranked_items, 'pair of seats', 'pairs of seats')} that {who} share."
+        return f"On the {self.ranked_on} that {who} share."

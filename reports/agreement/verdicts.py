@@ -5,7 +5,7 @@ a verdict that is missing stay what they are: none becomes a tie, a loss or a ze
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -108,6 +108,10 @@ def _higher(ours: float, theirs: float) -> Preference:
     return "tie" if ours == theirs else int(theirs > ours)
 
 
+def _id(sides: Sequence[Side], turn: int | None) -> str:
+    return item_id([subject_id(side.match, side.seat) for side in sides], turn)
+
+
 class Verdicts:
     """Raises Damage where the set is unsound, or is about other matches than the run's."""
 
@@ -189,6 +193,31 @@ class Verdicts:
     def scored(self) -> dict[str, Entry]:
         return {item: entry for item, entry in self.entries.items() if len(entry.sides) == 1}
 
+    @property
+    def ground(self) -> Collection[str]:
+        """What two judges must both have judged for their rankings to compare.
+
+        That is its pairs. In a gauntlet it is the contestants' seats, since no contestant's figure rests on another.
+        """
+        return self._by_seat if self.references else self.pairs
+
+    def entries_on(self, ground: Iterable[str]) -> list[str]:
+        """The keys of `entries` behind a part of its `ground`."""
+        if self.references:
+            return [item for seat in ground for item in self._by_seat[seat]]
+        if not self.scored:
+            return list(ground)
+        return list(dict.fromkeys(_id(e.sides, e.turn) for item in ground for e in self.pairs[item].entries))
+
+    @cached_property
+    def _by_seat(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for item, entry in sorted(self.entries.items(), key=lambda each: (each[1].sides, each[0])):
+            for side in entry.sides:
+                if side.agent not in self.references:
+                    found.setdefault(_id([side], entry.turn), []).append(item)
+        return found
+
     @cached_property
     def novelty_answers(self) -> list[ScoredAnswer]:
         """Only for a novelty judge that gives scores."""
@@ -203,21 +232,27 @@ class Verdicts:
         return {name for entry in self.entries.values() for vote in entry.votes for name in vote.dimensions}
 
     def _implied(self) -> Iterator[tuple[str, Pair]]:
-        """The pairs that a judge of pairs would have been given, under the same ids."""
-        tables: defaultdict[tuple[int, int | None], list[Entry]] = defaultdict(list)
+        """The pairs that a judge of pairs would have been given, under the same ids.
+
+        A gauntlet's contestants never meet, so two of them are also a pair where they had the same seat of one deal.
+        """
+        tables: defaultdict[tuple[int, int | None, int | None], list[Entry]] = defaultdict(list)
         for entry in self.scored.values():
-            tables[entry.deal if self._solo else entry.sides[0].match, entry.turn].append(entry)
-        for (_, turn), table in tables.items():
+            (side,) = entry.sides
+            tables[entry.deal if self._solo else side.match, None, entry.turn].append(entry)
+            if self.references and side.agent not in self.references:
+                tables[entry.deal, side.seat, entry.turn].append(entry)
+        for (_, seat, turn), table in tables.items():
             for two in combinations(sorted(table, key=lambda entry: entry.sides), 2):
                 sides = two[0].sides + two[1].sides
-                teams = self._facts.matches[sides[0].match].teams
+                teams = self._facts.matches[sides[0].match].teams if seat is None else ()
                 if sides[0].agent != sides[1].agent and (
                     not teams or are_rivals(teams, sides[0].seat, sides[1].seat)
                 ):
                     own = frozenset(index for index in (0, 1) if two[index].own)
                     preference = self.preference(two)
-                    item = item_id([subject_id(side.match, side.seat) for side in sides], turn)
-                    yield item, Pair(sides, two[0].cluster, own, preference, LEAN.get(preference), two)
+                    pair = Pair(sides, two[0].cluster, own, preference, LEAN.get(preference), two)
+                    yield _id(sides, turn), pair
 
     def own_model_warning(self) -> list[str]:
         if self._peer:  # by design, and its report measures the effect

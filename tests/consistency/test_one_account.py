@@ -118,7 +118,7 @@ def reversal_of(out, scores):
     for judge, own in scores.items():
         add_judge(out, judge, scorer(lambda agent, deal, own=own: own[agent][deal]), mode="score")
     text = printed("compare", out)
-    return text[text.index("jA puts") : text.index("Agreement, least first")]
+    return text[text.rindex("jA puts") : text.index("Agreement, least first")]
 
 
 def test_the_cases_of_a_reversal_are_between_its_two_agents(tmp_path):

@@ -186,7 +186,7 @@ def test_in_a_game_a_judge_ranks_on_matches_in_which_it_scored_every_seat(tmp_pa
     found = report(out)
     opinions = {agent.name: agent.assessments["critic"].value for agent in found.agents}
     assert opinions == {"hermit": 7, "hunter": 8, "trader": 8}
-    assert "In the ranking by critic: It leaves out 3 matches in which a seat has no score." in found.warnings
+    assert "The ranking by critic leaves out 3 matches in which a seat has no score." in found.warnings
 
 
 @pytest.mark.slow
