@@ -31,6 +31,7 @@ _UNTESTED = bytes(code for code in range(128) if not chr(code).isalnum()) + b"nr
 _BEYOND_ASCII = re.compile(rb"[\xc2-\xf4][\x80-\xbf][\x80-\xf4]*")
 # An order's JSON lies in a response's JSON, which lies in the log's, and each doubles the backslashes.
 _NESTED_ESCAPES = re.compile(rb"\\u[0-9a-fA-F]{4}(?:\\{1,16}u[0-9a-fA-F]{4})*")
+_ESCAPE_DEPTH = re.compile(rb"(\\\\{0,15})u[0-9a-fA-F]{4}")
 
 
 def _decomposed(text: str) -> str:
@@ -101,7 +102,9 @@ class Phrase:
         """False only if no text in this msgpack or JSON holds the phrase. It is much faster than decoding."""
         if not data.isascii():
             data = _BEYOND_ASCII.sub(_folded_bytes, data)
-        if b"\\" in data:
+        if b"\\u" in data:
+            if len(set(_ESCAPE_DEPTH.findall(data))) > 1:
+                return True  # Some escapes may be spelt out and others not, which only decoding tells.
             # The bytes as they were are kept, for a phrase that spells out an escape.
             data += _NESTED_ESCAPES.sub(_folded_bytes, data)
         return self._letters in data.translate(_LOWER, _UNTESTED)
