@@ -67,7 +67,8 @@ class Workload:
         self._folder, self._members = folder, members
         self.refresh()
         self._before = len(self.done)
-        self.wanted = {case.key for case in self._cases()}
+        # Each key maps to itself, so that those of the finished judgments need not be held a second time.
+        self.wanted = {(key := case.key): key for case in self._cases()}
 
     @property
     def stored(self) -> JudgmentSet | None:
@@ -79,7 +80,7 @@ class Workload:
 
     @property
     def remaining(self) -> int:
-        return len(self.wanted - self.done)
+        return sum(key not in self.done for key in self.wanted)
 
     def refresh(self) -> None:
         """Read the judge's set again."""
@@ -138,7 +139,8 @@ class Workload:
         if stored:
             result.path, result.digest = stored.path, stored.seal()["digest"]
             for judgment in stored.judgments():
-                self.done.add(key_of(judgment))
+                key = key_of(judgment)
+                self.done.add(key := self.wanted.get(key, key))
                 if judgment.probe is not None:
                     result.probes += 1
                     continue
@@ -146,7 +148,7 @@ class Workload:
                 if problem := judgment.problem:
                     result.problems[problem] = result.problems.get(problem, 0) + 1
                 result.bad_cites += bool(judgment.bad_cites)
-                if winners.get(item := judgment.item) is None:
+                if winners.get(item := key[0]) is None:
                     winners[item] = judgment.winner
                 elif judgment.winner not in (None, winners[item]):
                     flipped.add(item)
