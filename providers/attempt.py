@@ -129,7 +129,7 @@ class Request:
                     connection, settings, self._headers, self.prompt, usage, body
                 )
                 failure, cause = ("over_budget", overflow) if overflow else self._ending(said, finish)
-                record = self._record(call, got, failure, cause, body, latency_s)
+                record = self._record(call, got, failure, cause, body, usage, latency_s)
                 return Result(record, {"body": text}, got.headers, first_piece_s=got.first_piece_s)
         return self.failed(call, got, latency_s)
 
@@ -182,7 +182,8 @@ class Request:
         # The start of a reply that is too large is no error message.
         said = scrub(whole(got.error), self._secrets) or ("" if cause == "too_large" else text)
         error = faults.error_text(said, parse(text))
-        record = self._record(call, got, faults.ANSWERS.get(cause, "outage"), cause, body, latency_s)
+        usage = read_usage(self.settings.api, body)
+        record = self._record(call, got, faults.ANSWERS.get(cause, "outage"), cause, body, usage, latency_s)
         problem = faults.explain(self.settings, cause, got.status, error)
         if cause == "rejected" and self.settings.stream:
             problem += (
@@ -199,9 +200,9 @@ class Request:
         failure: Literal[Failure, "outage"] | None,
         cause: str | None,
         body: Any,
+        usage: Usage,
         latency_s: float | None,
     ) -> ReplyRecord[Any]:
-        usage = read_usage(self.settings.api, body)
         counted = usage != Usage()
         usd, source, price = prices.cost(self.settings, usage, body)
         turned_away = faults.is_turned_away(got.status or 0, body)

@@ -40,7 +40,9 @@ _MEANINGS: list[tuple[str, Literal[Failure, "outage"], str]] = [
 def meaning_of(reasons: Sequence[str | None]) -> Finish | None:
     """None if the reply ended as it should. The first reason is the server's, and any other is passed on by it."""
     given = [reason[:100] for reason in reasons if reason]
+    if all(map(_ORDINARY.fullmatch, given)):
+        return None
     for words, failure, cause in _MEANINGS:
         if reason := next((each for each in given if re.search(words, each, re.IGNORECASE)), None):
             return Finish(failure, cause, reason)
-    return Finish(None, UNKNOWN_FINISH, given[0]) if given and not _ORDINARY.fullmatch(given[0]) else None
+    return None if _ORDINARY.fullmatch(given[0]) else Finish(None, UNKNOWN_FINISH, given[0])
