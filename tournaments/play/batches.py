@@ -26,7 +26,7 @@ class Batch(NamedTuple):
     matches: range
     data: bytes  # the replay file that holds them
     uses: list["ToolRecord"]  # the call log's record of each use of a tool
-    index: Index
+    file_index: Index
 
 
 @dataclass(frozen=True, slots=True)
