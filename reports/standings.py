@@ -16,7 +16,6 @@ from .composite import composite_of, formula
 from .evidence import Evidence
 from .exams.cautions import exam_warnings
 from .exams.measures import Measures
-from .growth.history import is_balanced
 from .growth.stopped import after_stopping, with_valid_intervals
 from .losses import is_provisional
 from .method import CURRENT, Method
@@ -25,6 +24,7 @@ from .ratings.ranking import open_ranks
 from .results import NOT_COMPARED, REFERENCE, AgentResult, Report
 from .tally import AgentTally
 from .validity.episodes import met_evenly
+from .validity.meetings import is_balanced
 from .validity.repeats import Repeats
 from .validity.sequential import method_for, without_intervals
 

@@ -13,10 +13,10 @@ from ...judges.store import JudgmentSet
 from ...records.saved import SavedRun, reading
 from ...replays import Replay
 from ...replays.calllog import MAX_LINE_BYTES, log_files
-from ..growth.history import is_balanced
 from ..method import CURRENT, Method
 from ..questions import cluster_of
 from ..validity.episodes import met_evenly
+from ..validity.meetings import is_balanced
 from ..validity.repeats import in_broken_deals
 from .results import DEFAULTED, NOT_PASSED, VIOLATION
 

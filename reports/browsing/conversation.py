@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..claims.wording import phrases_in
-from .speech import Message, messages
+from ..phrasing.speech import Message, messages
 from .story import Story, Telling
 
 

@@ -13,9 +13,9 @@ from ...providers.spend import read_reply
 from ...records.logs import SeatLine
 from ...records.spec import BotAgent, ModelAgent
 from ...tournaments.play.seats import logged_answer
+from ..phrasing.orders import order_words
 from .imported import ImportedTry, call_facts
 from .match_records import MatchRecords, instructions_withheld
-from .orders import order_words
 from .story import DECISION_KINDS, Story
 
 ABSENT = "withheld or not recorded"

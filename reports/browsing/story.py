@@ -17,7 +17,7 @@ from ...games import quote
 from ...records.reexecution import game_of, mismatch_words
 from ...replays import Damage, Replay
 from ..claims.wording import reader_words
-from .orders import order_words, speech_words
+from ..phrasing.orders import order_words, speech_words
 from .teams import team_words
 
 Viewpoint = int | Literal["referee", "public"]

@@ -12,8 +12,8 @@ from ...records.saved import reading, saved_matches
 from ...replays import Damage, Replay
 from ...replays.commitments import WITHHELD
 from ..across.play import installed
-from ..browsing.orders import order_words
 from ..document import Block, Paragraph, Place, Quote, Source, Span
+from ..phrasing.orders import order_words
 
 _QUOTED, _LINKED = 4, 24  # of the events that one verdict cites
 _EVENT = 400  # characters

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ...engine.events import VIOLATIONS
 from ...replays import Replay
-from ..browsing.orders import order_words
+from ..phrasing.orders import order_words
 from .columns import CLAIMS, FAILURE_KINDS, FAULTS, SEAT, SPEND, Columns, Row
 from .exchanges import exchange_of
 from .playback import DecisionKey, Playback, Played, lines_by_decision, lines_of_try

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..browsing.speech import messages
+from ..phrasing.speech import messages
 from .columns import CLAIMS, SEAT, SPEND, Columns, Row
 from .playback import Playback, lines_by_decision
 from .source import Source

@@ -19,7 +19,8 @@ from ..document import (
 from ..method import Method
 from ..section_types import Detail, Form, PacketTable, RunSection
 from ..sources import Run
-from .history import History, Stopped, history_of, is_balanced, stopped_of
+from ..validity.meetings import is_balanced
+from .history import History, Stopped, history_of, stopped_of
 
 T = TypeVar("T")
 

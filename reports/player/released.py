@@ -21,8 +21,8 @@ from ..browsing.details import (
     verdict_words,
 )
 from ..browsing.match_records import MatchRecords
-from ..browsing.orders import order_words, speech_words
 from ..browsing.story import Story
+from ..phrasing.orders import order_words, speech_words
 from ..release import Release
 from .texts import Texts
 

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypedDict
 from ...engine import Event, Text
 from ...engine.inert import inert
 from ...games import quote
-from ..browsing.orders import order_words
-from ..browsing.speech import Message, messages
 from ..browsing.story import DECISION_KINDS, QUIET_KINDS, Story, Telling, Viewpoint, is_failure
+from ..phrasing.orders import order_words
+from ..phrasing.speech import Message, messages
 from .boards import board
 from .texts import Texts
 

@@ -9,8 +9,8 @@ from ...engine.events import ALL, Audience
 from ...games.episodes import task_is_episode
 from ...games.kinds import kind_of_game
 from ...replays import Replay
-from ..browsing.speech import messages
 from ..browsing.story import Story
+from ..phrasing.speech import messages
 from .hits import Hit
 from .matching import Phrase
 

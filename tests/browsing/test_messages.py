@@ -5,7 +5,7 @@ import pytest
 from darkforest.engine import Answer, Event, Match
 from darkforest.engine.events import read_event
 from darkforest.games import find_game
-from darkforest.reports.browsing.speech import Message, messages
+from darkforest.reports.phrasing.speech import Message, messages
 
 
 def played(name, seats, say):

@@ -6,7 +6,7 @@ import pytest
 from darkforest.engine import Answer, Match
 from darkforest.engine.events import read_event
 from darkforest.games import find_game, quote
-from darkforest.reports.browsing.orders import order_words, speech_words
+from darkforest.reports.phrasing.orders import order_words, speech_words
 
 OFFER = {"target": 2, "declare": 14, "ask": 7, "peace": True}
 CLAIMS = {"claim_role": "seer", "claim_inspection": {"target": 2, "wolf": False}}

@@ -1,0 +1,1 @@
+"""What seats did and said, as a reader is told it."""
