@@ -45,7 +45,7 @@ def _introduced(found: Comparison) -> Comparison:
     who = count(len(judges), "judge") + (" and the labels" if len(judges) < len(found.judges) else "")
     common = " in common" if len(found.judges) > 1 else ""
     if found.references:
-        prose(f"{found.game}, a gauntlet: {who}, ranked on {found.ranked_on}{common}.")
+        prose(f"{found.game} gauntlet: {who}, {found.ranked_on}{common}.")
     else:
         shared = f"{count(found.shared_items, 'item')}{common} (pairs of seats)"
         prose(f"{found.game}: {who}, {shared}.{_ranked_on(found)}")

@@ -147,8 +147,8 @@ def _print_reversal(found: Comparison, pair: JudgePair, reversal: Reversal, caus
         )
     elif found.references:
         why = (
-            f"Where the two had the same seat of a deal, the judges part that way {count(reversal.supporting, 'time')}"
-            f", and the other way {count(reversal.opposing, 'time')}. The most weighty:"
+            f"Of the seats that both had in the same deal, {reversal.supporting:,} pull that way and "
+            f"{reversal.opposing:,} the other. The most weighty:"
         )
     else:
         why = f"{pulls} Of the {len(meetings):,} between these two that pull that way, the most weighty:"
@@ -200,14 +200,19 @@ def print_pair(found: Comparison, two: Sequence[str], limit: int, run: str) -> N
         prose(f"{_conclusion(each)}." + (" Every judge says so." if each.survives and each.agree[1:] else ""))
     print_rankings(found, only=two)
     # A stable sort, so each kind stays in the order of its weight.
-    cases = sorted(found.cases.values(), key=lambda case: case.agents != set(two))
+    cases = sorted(found.cases.values(), key=lambda case: (case.agents != set(two), not case.disputed))
     say("")
     if not cases:
         prose(f"No item on {two[0]} and {two[1]} divides these judges.")
         return
-    direct = sum(case.agents == set(two) for case in cases)
-    others = f", then {len(cases) - direct:,} with one of them and another agent" * (direct < len(cases))
-    prose(f"{count(direct, 'case')} between the two{others}. The weightiest come first.")
+    direct = [case for case in cases if case.agents == set(two)]
+    others = len(cases) - len(direct)
+    prose(
+        f"{count(len(direct), 'case')} between the two, in {sum(case.disputed for case in direct):,} of which the "
+        "judges' preferences differ. Those come first, by their weight on a change of order."
+        + f" Then come {others:,} with one of the two and another agent."
+        * bool(others)
+    )
     for case in cases[:limit]:
         say("")
         print_case(case, list(case.judges)[:SHOWN], bool(found.references), whole=True)

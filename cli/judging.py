@@ -1,43 +1,62 @@
 """The judges to choose from, and what they did or would do, as text."""
 
 import textwrap
+from pathlib import Path
 
-from ..engine.wording import count, dollars, spend
+from ..engine import InputError
+from ..engine.wording import count, dollars, shell, some, spend
 from ..judges.registry import all_programs
+from ..judges.settings import PEER, JudgeSpec, ProgramJudgeSpec
+from ..records.saved import SavedRun
 from ..rules import rubrics
+from ..tournaments.judging.coverage import described
+from ..tournaments.judging.peer_setup import has_questions
 from ..tournaments.judging.running import Judging
+from ..tournaments.judging.setup import build_judges
 from ..tournaments.judging.workload import JudgeResult
 from .output import say, warn
 from .tables import listed, print_warning, say_wrapped
 
 
-def judge_choices() -> str:
-    def entry(name: str, words: str) -> str:
-        return textwrap.fill(words, 79, initial_indent=f"  {name:<15} ", subsequent_indent=" " * 18)
+def _fits(judge: JudgeSpec, run: SavedRun) -> bool:
+    """By the checks that `judge` itself makes. Nobody is called."""
+    try:
+        build_judges([judge], run.plan.spec)
+    except InputError:
+        return False
+    return True
 
+
+def _entry(name: str, words: str) -> str:
+    return textwrap.fill(words, 79, initial_indent=f"  {name:<15} ", subsequent_indent=" " * 18)
+
+
+def judge_choices(path: Path) -> str:
+    """Those that can judge this run, and those that have."""
+    run = SavedRun(path)
     programs = all_programs(lambda error: warn(f"Left out: {error}"))
+    fitting = {
+        name: kind.measures for name, kind in programs.items() if _fits(ProgramJudgeSpec(program=name), run)
+    }
+    if has_questions(run.plan.spec):
+        fitting[PEER] = "The run's models score all answers blind, by their own criteria. See --reviewer."
+    unfit = [name for name in (*programs, PEER) if name not in fitting]
     newest = {data["name"]: data["summary"] for data in rubrics().values()}
-    return "\n".join(
-        [
-            "name a judge with --judge. None is ever chosen for you.",
-            "",
-            *(
-                entry(name, kind.measures + (f" For {', '.join(kind.games)}." if kind.games else ""))
-                for name, kind in sorted(programs.items(), key=lambda both: bool(both[1].games))
-            ),
-            entry(
-                "peer",
-                "The run's models score all answers blind, by their own criteria. See --reviewer.",
-            ),
-            entry("PROVIDER:MODEL", "A model with a rubric, such as ollama:llama3.2."),
-            entry("FILE.toml", "A model, a program or a panel, with all its settings."),
-            "",
-            "A model's --rubric is a file of your own, or one of:",
-            *(entry(name, summary) for name, summary in newest.items()),
-            "",
-            "To judge by hand: darkforest review RUN",
-        ]
-    )
+    lines = [
+        "name a judge with --judge. None is ever chosen for you.",
+        "",
+        *(_entry(name, measures) for name, measures in fitting.items()),
+        _entry("PROVIDER:MODEL", "A model with a rubric, such as ollama:llama3.2."),
+        _entry("FILE.toml", "A model, a program or a panel, with all its settings."),
+    ]
+    if unfit:
+        lines += ["", textwrap.fill(f"Not for this run, or not without options: {', '.join(unfit)}.", 79)]
+    lines += ["", "A model's --rubric is a file of your own, or one of:"]
+    lines += [_entry(name, summary) for name, summary in newest.items()]
+    if earlier := described(run):
+        lines += ["", "Its judges so far. To judge what one of them saw, give --deals-of NAME:"]
+        lines += [f"  {line}" for line in earlier]
+    return "\n".join([*lines, "", f"To judge by hand: darkforest review {shell(path)}"])
 
 
 def print_judging(done: Judging, dry_run: bool = False) -> None:
@@ -46,6 +65,11 @@ def print_judging(done: Judging, dry_run: bool = False) -> None:
         say(f"{each.name} ({each.kind}{f', {each.rubric}' if each.rubric else ''}; {does})")
         say_wrapped(each.measures)
         say(*(f"  {line}" for line in (_planned(each, done.deals) if dry_run else _held(each))), "")
+    if done.skipped_references:
+        say_wrapped(
+            f"A model is asked only about items with a contestant, since the references ({some(done.skipped_references)}) "
+            "are not ranked. --with-references adds the rest."
+        )
 
 
 def _planned(each: JudgeResult, deals: int) -> list[str]:

@@ -10,7 +10,7 @@ from typing import ClassVar, Self
 
 from ..replays import Replay
 from .cases import Case, Key, cases_of
-from .items import items_of
+from .items import Item, items_of
 from .judgment import JudgeInfo, Judgment
 from .rebuilding import Evidence, Rebuilder
 from .store import JudgmentSet
@@ -23,6 +23,7 @@ class Scope:
     deals: Set[int]
     one_order: bool
     probes: bool
+    with_references: bool = False  # also the items of a gauntlet that hold no contestant
 
 
 @dataclass
@@ -62,6 +63,10 @@ class NamedJudge:
     def resume(self, stored: JudgmentSet | None) -> None:
         """Take up whatever it needs of its own set. It is called again whenever the set may have grown."""
 
+    def wants(self, item: Item, scope: Scope) -> bool:
+        """Whether it is to begin on an item of the scope's deals."""
+        return True
+
     def takes(self, case: Case) -> bool:
         return True
 
@@ -71,7 +76,7 @@ class NamedJudge:
         paid_items = {item for item, _, _ in backlog.paid}
         for item in items_of(backlog.matches(), self.info.mode):
             wanted: list[Case] = []
-            if item.deal in scope.deals:
+            if item.deal in scope.deals and self.wants(item, scope):
                 wanted += cases_of(item, self.ordered, scope.one_order, scope.probes)
             if item.id in paid_items:
                 left = backlog.paid - {case.key for case in wanted}

@@ -1,7 +1,7 @@
 """A model with a rubric. It makes no call itself: a judgment is a pure function of a case and a reply."""
 
 import re
-from collections.abc import Generator, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Collection, Generator, Hashable, Iterable, Iterator, Mapping
 from functools import cache, partial
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -9,7 +9,7 @@ from ..providers.messages import Prompt, Reply
 from ..providers.settings import ModelSettings
 from ..replays import Replay
 from ..replays.commitments import is_withheld
-from .base import Backlog, NamedJudge
+from .base import Backlog, NamedJudge, Scope
 from .cases import Case, Key, cases_of
 from .dossier import Dossier, dossier
 from .items import Item, Mode, items_of
@@ -137,10 +137,17 @@ def without_verdict(reply: Reply | None) -> JudgmentFields:
 
 class ModelJudge(ModelBacked):
     def __init__(
-        self, name: str, mode: Mode, settings: ModelSettings, rubric: Rubric, models: Mapping[str, str | None]
+        self,
+        name: str,
+        mode: Mode,
+        settings: ModelSettings,
+        rubric: Rubric,
+        models: Mapping[str, str | None],
+        references: Collection[str] = (),
     ) -> None:
+        """`references` are a gauntlet's. They shape no verdict, and so are no part of its settings."""
         super().__init__(settings, models)
-        self.rubric = rubric
+        self.rubric, self._references = rubric, references
         self.ordered = mode == "pair"
         self.info = JudgeInfo(
             name=name,
@@ -153,6 +160,13 @@ class ModelJudge(ModelBacked):
             settings=self._verdict_settings()
             | {"rubric_text": rubric.model_dump(), "prompt_version": PROMPT_VERSION},
         )
+
+    def wants(self, item: Item, scope: Scope) -> bool:
+        """A verdict on references alone would be paid for, and enter no ranking."""
+        return scope.with_references or self._has_contestant(item)
+
+    def _has_contestant(self, item: Item) -> bool:
+        return any(subject.agent not in self._references for subject in item.subjects)
 
     def takes(self, case: Case) -> bool:
         """A probe in words that this rubric does not show would test nothing."""
@@ -174,7 +188,7 @@ class ModelJudge(ModelBacked):
                 yield self.ask(case)[1]
 
     def prompts_on(self, replays: Iterable[Replay]) -> Iterator[Prompt]:
-        for item in items_of(replays, self.info.mode):
+        for item in filter(self._has_contestant, items_of(replays, self.info.mode)):
             for case in cases_of(item, self.ordered):
                 yield self.ask(case)[1]
 

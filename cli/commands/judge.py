@@ -48,6 +48,12 @@ def judge(
     seed: Annotated[
         str | None, Option(help="Draws the sample, the same for every judge.  [default: 0]")
     ] = None,
+    deals_of: Annotated[
+        str | None, Option(metavar="JUDGE", help="Judge only the deals that this earlier judge saw.")
+    ] = None,
+    with_references: Annotated[
+        bool, Option("--with-references", help="In a gauntlet, ask a model about the references' seats too.")
+    ] = False,
     one_order: Annotated[
         bool, Option("--one-order", help="Show each pair in one drawn order, not both.")
     ] = False,
@@ -88,7 +94,7 @@ def judge(
 
     judges, reviewers = judges or [], reviewers or []
     if not judges and not reviewers:
-        raise InputError(judge_choices())
+        raise InputError(judge_choices(run))
     if name is not None and len(judges or reviewers) > 1:
         raise InputError("--name goes with one --judge, or one --reviewer. Run the command once for each.")
     if seed is not None and sample is None:
@@ -102,6 +108,8 @@ def judge(
             sources,
             sample=sample,
             seed=seed or 0,
+            deals_of=deals_of,
+            with_references=with_references,
             one_order=one_order,
             probes=probes,
             max_cost_usd=max_cost_usd,
@@ -122,7 +130,8 @@ def judge(
             if done.beside:
                 say(f"The packet is unchanged. Your judgments are in {done.beside}")
             step = "report" if reviewers or "peer" in judges else "compare"
-            say(f"Next: darkforest {step} {shell(run)}")
+            if any(each.statuses.get("ok") for each in done.judges):
+                say(f"Next: darkforest {step} {shell(run)}")
     print_warnings(done)
     if done.stopped is not None:
         left = count(sum(each.remaining for each in done.judges), "judgment")
@@ -184,6 +193,7 @@ COMMANDS: Commands = {
     judge: [
         "judge runs/first --judge cooperation --judge secrecy",
         "judge runs/first --judge ollama:llama3.2 --rubric honesty --sample 5",
+        "judge study.zip --judge ollama:qwen3 --rubric honesty --deals-of critic",
         "judge runs/exam --judge peer --reviewer ollama:qwen3",
     ]
 }

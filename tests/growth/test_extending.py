@@ -128,6 +128,8 @@ def test_a_newcomer_whose_meetings_were_cut_short_is_ranked_by_rating(tmp_path):
     darkforest.close(tmp_path)
     assert darkforest.report(tmp_path).headline == "rating"
     assert "another mix of rivals" in cli("report", tmp_path).out
+    darkforest.judge(tmp_path, "discipline")
+    assert darkforest.compare(tmp_path, resamples=0).outcome.measure == "rating"
 
 
 def test_many_small_extensions_excuse_no_imbalance(tmp_path):

@@ -237,6 +237,7 @@ def test_where_all_seats_are_one_team_the_outcome_is_the_mean_score_as_in_a_repo
         references=references,
         method=CURRENT,
         solo=False,
+        means_compare=True,
         in_broken_deals=set(),
         unit="deal",
     )

@@ -5,6 +5,7 @@ is an outage too.
 """
 
 import asyncio
+import logging
 from collections.abc import Iterable, Iterator
 
 from ...judges.cases import Key, key_of
@@ -20,6 +21,8 @@ from ...replays.calllog import CallLog
 from ...workers.concurrency import work_through, work_through_together
 from ...workers.stopping import StopState, reason_of
 from .calls import SharedKey, call_key, case_key, is_judge_key
+
+_UNREAD_AT_FIRST = 10  # verdicts in a row, after which the user is told while there is still money to save
 
 
 class JudgeRunner:
@@ -38,7 +41,7 @@ class JudgeRunner:
         done: set[Key],
         stored: Iterable[SharedKey],
     ) -> None:
-        self.added = 0
+        self.added = self._unread = 0
         self._judge, self._log, self._concurrency = judge, log, limits.concurrency
         # An earlier start may have ended between two lines of one piece of work. Neither is written twice.
         self._done = done
@@ -93,3 +96,10 @@ class JudgeRunner:
                 if key_of(judgment) not in self._done:
                     add_judgment(self._log, judgment.model_copy(update={"time": now()}))
                     self.added += 1
+                    self._unread += judgment.status == "unparsed"
+                    if self.added == self._unread == _UNREAD_AT_FIRST:
+                        logging.getLogger("darkforest").warning(
+                            "%s: none of its first %d verdicts could be read. Ctrl-C stops it, and keeps what is paid for.",
+                            self._judge.info.name,
+                            _UNREAD_AT_FIRST,
+                        )

@@ -1,5 +1,6 @@
 """Judge a saved run. No contestant is asked, and nothing is written but the judges' own sets."""
 
+import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
@@ -13,7 +14,7 @@ from ...engine import InputError
 from ...inputs.validation import validated
 from ...judges.base import NamedJudge, Scope
 from ...judges.cases import sampled
-from ...judges.model import ModelBacked
+from ...judges.model import ModelBacked, ModelJudge
 from ...judges.panel import Panel
 from ...judges.program import Judge, ProgramJudge
 from ...judges.registry import GROUP
@@ -34,6 +35,7 @@ from ...workers.cluster.worker_tasks import Plugins
 from ...workers.pool import Workers, open_workers
 from ...workers.stopping import INTERRUPTED, disk_stop, run_until_stopped
 from .calls import journal_of, shared_in
+from .coverage import deals_of_judge, unshared_warning
 from .defaults import JudgeDefaults
 from .judge_runner import JudgeRunner
 from .on_cluster import ClusterJudgeRunner, can_be_sent, computed_on
@@ -41,6 +43,7 @@ from .setup import build_judges, check_batched_judges, check_judges
 from .workload import JudgeResult, Workload
 
 Source = str | os.PathLike[str] | Mapping[str, Any] | Judge
+_QUOTED = 200  # characters of a reply that could not be read
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ class Judging:
     beside: Path | None = None  # the folder that the sets are in, if the run is a packet
     # Which kind of stop that was. After some kinds, a limit or a setting must change before it can continue.
     stop_kind: StopKind | None = field(default=None, kw_only=True)
+    # A gauntlet's references, if a model was not asked about the items that hold only those.
+    skipped_references: list[str] = field(default_factory=list[str], kw_only=True)
 
 
 def judge(
@@ -61,6 +66,8 @@ def judge(
     *,
     sample: int | None = None,
     seed: int | str = 0,
+    deals_of: str | None = None,
+    with_references: bool = False,
     one_order: bool = False,
     probes: bool = False,
     max_cost_usd: float | None = None,
@@ -74,7 +81,9 @@ def judge(
     """Add the judgments that the run does not hold yet.
 
     `judge` is a program's name, "peer", PROVIDER:MODEL, a TOML file, a dict of that shape, a Judge, or a list of
-    those. `sample` counts deals. `max_cost_usd` holds for these judges together, earlier starts included.
+    those. `sample` counts deals. `deals_of` names a judge of the run, and keeps to the deals that it judged.
+    In a gauntlet a model is asked only about items with a contestant, unless `with_references` is set.
+    `max_cost_usd` holds for these judges together, earlier starts included.
     A packet is left as it is: the sets go beside it, and only the judges that are given here are ever asked.
     `scheduler` is the address of a Dask cluster, whose workers then do the judging.
     """
@@ -96,11 +105,18 @@ def judge(
         Limits, {key: value for key, value in given.items() if value is not None}, lambda _: ""
     )
     saved = SavedRun(run)
-    scope = Scope(sampled(_deals(saved), sample, seed), one_order, probes)
+    if with_references and not saved.plan.spec.references:
+        raise InputError(f"--with-references is for a gauntlet, and {saved.path} is none. Leave it out.")
+    deals = _deals(saved) if deals_of is None else deals_of_judge(saved, deals_of, _deals(saved))
+    scope = Scope(sampled(deals, sample, seed), one_order, probes, with_references)
     defaults = JudgeDefaults(saved.additions.judgments, reach=not dry_run)
     built = build_judges(judges, saved.plan.spec, saved.label, saved.is_packet, defaults)
     check_batched_judges(built, on_cluster=scheduler is not None)
     judging = JudgingRun(saved, built, scope, limits, on_progress)
+    paid = [each.info.name for each in built if isinstance(each, ModelJudge)]
+    # It is logged, since the result's warnings come only when all is paid for.
+    if paid and deals_of is None and (warning := unshared_warning(saved, set(scope.deals), paid)):
+        logging.getLogger("darkforest").warning("%s", warning)
     with open_workers(None if dry_run else scheduler, saved.plan.spec.game, judge_plugins(built)) as workers:
         return judging.run(dry_run, workers)
 
@@ -214,6 +230,7 @@ class JudgingRun:
         is_left = any(result.remaining for result in results)
         kind, message = stopped if stopped and is_left else (None, None)
         beside = self._run.additions.path if self._run.is_packet else None
+        skips = not self._scope.with_references and any(isinstance(w.judge, ModelJudge) for w in workloads)
         return Judging(
             self._run.path,
             len(self._scope.deals),
@@ -222,6 +239,7 @@ class JudgingRun:
             message,
             beside,
             stop_kind=kind,
+            skipped_references=list(self._run.plan.spec.references or ()) if skips else [],
         )
 
     def _work(self, workloads: list[Workload], due: list[NamedJudge], workers: Workers) -> StopReason | None:
@@ -313,6 +331,16 @@ class JudgingRun:
             if isinstance(workload.judge, ModelBacked) and (stored := workload.stored):
                 yield from journal_of(stored)
 
+    def _unread_example(self, name: str) -> str:
+        stored = self._workloads[name].stored
+        with reading(self._run.path):
+            replies = (j.raw for j in stored.judgments() if j.status == "unparsed") if stored else ()
+            reply = next(filter(None, replies), None)
+        if not (stored and reply):
+            return ""
+        # A verdict is read from the end of a reply.
+        return f" One reply ends {reply[-_QUOTED:]!r}. Each is the `raw` of a judgment in {stored.log}"
+
     def _warnings(self, results: list[JudgeResult]) -> Iterator[str]:
         if self._run.root is None:
             yield "The run is not finished. Judge it again when it is, to cover its other matches."
@@ -324,6 +352,7 @@ class JudgingRun:
                 yield (
                     f"{each.name}: {unread:,} of its {each.judgments:,} replies hold no verdict that can be read. "
                     "Check its settings for structured output, or choose a more capable model."
+                    + self._unread_example(each.name)
                 )
         for name, workload in self._workloads.items():
             yield from workload.judge.warnings()

@@ -94,7 +94,8 @@ def _model(
 ) -> ModelJudge:
     rubric = given.rubric or find_rubric("answers" if has_questions(spec) else "strategy")
     name = label(given.name or _named(f"{given.model[:140]}/{rubric.name}", mode, rubric.mode))
-    return ModelJudge(name, mode or rubric.mode, defaults.filled(name, given), rubric, models_of(spec))
+    settings = defaults.filled(name, given)
+    return ModelJudge(name, mode or rubric.mode, settings, rubric, models_of(spec), spec.references or ())
 
 
 def _program(given: ProgramJudgeSpec, spec: Spec, mode: Mode | None, label: Label) -> ProgramJudge:

@@ -94,8 +94,9 @@ class Workload:
         return (case for case in self._cases() if case.key not in self.done)
 
     def _cases(self) -> Iterator[Case]:
+        scope = self.backlog.scope
         for case in self.judge.cases(self.backlog):
-            if all(member.takes(case) for member in self._members):
+            if all(member.wants(case.item, scope) and member.takes(case) for member in self._members):
                 yield case
 
     def forecast(self) -> Forecast | None:
