@@ -29,7 +29,7 @@ from .collection_format import (
     readme,
 )
 from .manifest import MANIFEST, converted_files, files_in
-from .questions import QUESTIONS, answers, verdict_of
+from .questions import answers, share_of, sound_answers
 from .results import CollectionVerification, PacketVerification, Question
 from .tables import Recount, resampling
 
@@ -162,20 +162,11 @@ def _answers(found: CollectionVerification) -> list[Question]:
     """The four questions, for all runs together."""
     if found.status in ("incomplete", "corrupt"):
         return answers(found, None, None)
-    verdict = verdict_of(found)
-    share = f"{found.matches:,} of {found.matches + found.withheld:,} matches"
-    outcomes = [f"{share} were re-executed from their orders."]
-    judging = [f"`darkforest judge PACKET/{next(iter(found.runs))}`, and so on, can score {share} again."]
-    ranking = [f"{found.numbers:,} published numbers were recomputed from the evidence."]
-    if found.withheld:
-        outcomes.append(f"{found.withheld:,} are withheld, and are not verified.")
-        ranking.append(f"{COMBINED} counts no withheld match. The runs' tables that do are only attested.")
-    return [
-        Question(QUESTIONS[0], verdict, outcomes),
-        Question(QUESTIONS[1], verdict, judging),
-        Question(QUESTIONS[2], verdict, ranking),
-        Question(QUESTIONS[3], None, _gaps(found)),
-    ]
+    judging = (
+        f"`darkforest judge PACKET/{next(iter(found.runs))}`, and so on, can score {share_of(found)} again."
+    )
+    attested = f"{COMBINED} counts no withheld match. The runs' tables that do are only attested."
+    return sound_answers(found, judging, attested, _gaps(found))
 
 
 def _gaps(found: CollectionVerification) -> list[str]:

@@ -12,9 +12,10 @@ from pydantic import Field
 
 from ..records.collections import MAX_RUNS, SWEEP, MemberName, options_text
 from ..records.origins import Hash
+from ..records.saved import SavedRun
 from ..records.spec import Name, Strict
 from ..replays import Damage
-from ..reports.medals import MedalTable, medal_table
+from ..reports.medals import MedalTable, medals_of
 from ..reports.method import Method
 from .manifest import MANIFEST, Rooted, Words, read_rooted
 from .tables import with_unknowns
@@ -56,8 +57,10 @@ def read_collection(folder: Path) -> tuple[CollectionManifest, object]:
 
 def combined_table(packets: Sequence[Path], method: Method) -> MedalTable:
     """Computed from the runs' packets, so that it holds nothing that they withhold."""
-    table = medal_table(packets, method=method)
-    return replace(table, games=list(map(with_unknowns, table.games)))
+    saved = list(map(SavedRun, packets))
+    # What an exam is called may change between releases, so names are left to `report`.
+    table = medals_of(saved, method, unnamed=[run.path for run in saved])
+    return replace(table, games=list(map(with_unknowns, table.games)), benchmarks=None)
 
 
 def readme(manifest: CollectionManifest, is_sweep: bool) -> bytes:

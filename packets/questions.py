@@ -22,25 +22,33 @@ def answers(found: PacketVerification, saved: SavedRun | None, manifest: Manifes
     if found.status in ("incomplete", "corrupt") or saved is None or manifest is None:
         unknown = [f"Unknown, since the packet is {found.status}. Begin with the problems that are listed."]
         return [*(Question(each, "no", []) for each in QUESTIONS[:3]), Question(QUESTIONS[3], None, unknown)]
-    verdict = verdict_of(found)
-    total = found.matches + found.withheld
-    outcomes = [f"{found.matches:,} of {total:,} matches were re-executed from their orders."]
-    judging = [f"`darkforest judge` can score {found.matches:,} of {total:,} matches again."]
+    judging = f"`darkforest judge` can score {share_of(found)} again."
+    attested = f"Attested, not recomputed: {', '.join(found.attested)}."
+    gaps = [*_private(manifest), *_missing(found, saved), *_untested(found, saved)]
+    return sound_answers(found, judging, attested, gaps)
+
+
+def share_of(found: PacketVerification) -> str:
+    return f"{found.matches:,} of {found.matches + found.withheld:,} matches"
+
+
+def sound_answers(found: PacketVerification, judging: str, attested: str, gaps: list[str]) -> list[Question]:
+    """For a packet of one run or several. `attested` is said only if matches are withheld."""
+    verdict = _verdict(found)
+    outcomes = [f"{share_of(found)} were re-executed from their orders."]
     ranking = [f"{found.numbers:,} published numbers were recomputed from the evidence."]
     if found.withheld:
         outcomes.append(f"{found.withheld:,} are withheld, and are not verified.")
-        ranking.append(f"Attested, not recomputed: {', '.join(found.attested)}.")
+        ranking.append(attested)
     return [
         Question(QUESTIONS[0], verdict, outcomes),
-        Question(QUESTIONS[1], verdict, judging),
+        Question(QUESTIONS[1], verdict, [judging]),
         Question(QUESTIONS[2], verdict, ranking),
-        Question(
-            QUESTIONS[3], None, [*_private(manifest), *_missing(found, saved), *_untested(found, saved)]
-        ),
+        Question(QUESTIONS[3], None, gaps),
     ]
 
 
-def verdict_of(found: PacketVerification) -> Literal["yes", "partly", "no"]:
+def _verdict(found: PacketVerification) -> Literal["yes", "partly", "no"]:
     """A sound packet's answer to the first three questions."""
     if not found.matches:
         return "no"

@@ -17,7 +17,7 @@ from ..games import quote
 from ..records.disclosure import disclosure_of
 from ..records.saved import SavedRun
 from ..replays import disk
-from ..reports.agreement.comparing import comparison_of
+from ..reports.agreement.comparing import judges_of
 from ..reports.method import Method
 from ..reports.ratings.intervals import resample
 from ..reports.receipts import receipt
@@ -53,7 +53,7 @@ def _receipt(saved: SavedRun, method: Method) -> object:
 def _judges(saved: SavedRun, method: Method) -> dict[str, Any] | None:
     if not saved.judgment_sets():
         return None
-    judges = map(asdict, comparison_of(SavedRun(saved.path), None, 0, method).judges)
+    judges = map(asdict, judges_of(SavedRun(saved.path), method))
     return {"judges": [{k: v for k, v in each.items() if not isinstance(v, list | dict)} for each in judges]}
 
 

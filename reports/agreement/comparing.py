@@ -4,11 +4,13 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import NamedTuple
 
 from ...engine import InputError
 from ...engine.activity import counted
 from ...engine.errors import suggest
 from ...engine.wording import some
+from ...judges.store import JudgmentSet
 from ...records.saved import SavedRun, reading
 from ...replays.packet import reader_in
 from ..losses import is_run_provisional
@@ -56,13 +58,8 @@ def compare(
 ) -> Comparison:
     """All of the run's judges, or those named. Its labels and other judges serve as references either way."""
     check_resamples(resamples)
-    return comparison_of(SavedRun(run), judges, resamples)
-
-
-def comparison_of(
-    saved: SavedRun, judges: Iterable[str] | None, resamples: int, method: Method = CURRENT
-) -> Comparison:
-    sets = sorted(saved.judgment_sets(), key=lambda each: (each.info.kind == "labels", each.info.name))
+    saved = SavedRun(run)
+    sets = _sets(saved)
     known = [each.info.name for each in sets]
     wanted = [judges] if isinstance(judges, str) else judges or known
     names = list(dict.fromkeys(map(saved.judge_called, wanted)))
@@ -71,12 +68,12 @@ def comparison_of(
             f"{saved.path} has no judgments. Add some with: darkforest judge {saved.path} --judge NAME"
         )
     check_names(names, known, saved.path)
-    facts = Facts(saved, method)
+    facts = Facts(saved)
     with reading(saved.path):
         everyone = {each.info.name: Verdicts(each, facts) for each in sets}
         chosen = [everyone[name] for name in names]
         found = _comparison(saved.plan.spec.game, facts, chosen, list(everyone.values()), resamples)
-    if is_run_provisional(saved, method):
+    if is_run_provisional(saved, CURRENT):
         found = _left_open(found, _PROVISIONAL, "timeouts or outages were many", left_open)
     elif saved.plan.spec.stopping:
         found = _left_open(found, _SEQUENTIAL, _STOPS, _after_stopping)
@@ -84,6 +81,18 @@ def comparison_of(
         found = replace(found, honesty=without_intervals(found.honesty))
     notice = saved.withheld_notice()
     return replace(found, notes=[*([notice] if notice else []), *readers_note(names), *found.notes])
+
+
+def judges_of(saved: SavedRun, method: Method) -> list[JudgeResult]:
+    """Each judge's counts, for a packet's table. The rankings have no intervals, and no two judges are compared."""
+    facts = Facts(saved, method)
+    with reading(saved.path):
+        everyone = [Verdicts(each, facts) for each in _sets(saved)]
+        return _rank(saved.plan.spec.game, facts, everyone, everyone, 0).results
+
+
+def _sets(saved: SavedRun) -> list[JudgmentSet]:
+    return sorted(saved.judgment_sets(), key=lambda each: (each.info.kind == "labels", each.info.name))
 
 
 def _after_stopping(ranking: Ranking) -> Ranking:
@@ -108,9 +117,17 @@ def _left_open(
     )
 
 
-def _comparison(
+class _Ranked(NamedTuple):
+    core: list[Verdicts]  # the judges that share enough to be ranked on the same items
+    items: list[str]
+    matches: int
+    outcome: Ranking
+    results: list[JudgeResult]
+
+
+def _rank(
     game: str, facts: Facts, chosen: list[Verdicts], everyone: list[Verdicts], resamples: int
-) -> Comparison:
+) -> _Ranked:
     core, ranked = _common_ground(chosen)
     # With no other judge to match, a score counts even if its seat has no rival to be paired with.
     subset = ranked if ranked and len(core) > 1 else None
@@ -121,6 +138,13 @@ def _comparison(
         _result(judge, judge in core, subset, facts, outcome, labels, everyone, resamples)
         for judge in counted(chosen, "Testing", "judges")
     ]
+    return _Ranked(core, ranked, len(judged), outcome, results)
+
+
+def _comparison(
+    game: str, facts: Facts, chosen: list[Verdicts], everyone: list[Verdicts], resamples: int
+) -> Comparison:
+    core, ranked, matches, outcome, results = _rank(game, facts, chosen, everyone, resamples)
     pairs = [
         judge_pair(*two) for two in counted(list(combinations(chosen, 2)), "Comparing", "pairs of judges")
     ]
@@ -144,7 +168,7 @@ def _comparison(
         cases=cases(chosen, facts, named),
         marks=marks(chosen, facts),
         honesty=tests,
-        outcome_matches=len(judged),
+        outcome_matches=matches,
         references=list(facts.references),
         notes=[note] if apart else [],
         warnings=[

@@ -1,12 +1,15 @@
 """Reader version 2 on the replies of judges and peer reviewers."""
 
+import random
+import re
+
 import pytest
 
 from darkforest.games import quote
 from darkforest.judges.dossier import Dossier
 from darkforest.judges.peer.layout import Showing
 from darkforest.judges.peer.reading import read_criteria, read_scores
-from darkforest.judges.reading import read_verdict
+from darkforest.judges.reading import read_verdict, squeezed
 from darkforest.judges.settings import find_rubric
 
 
@@ -125,3 +128,10 @@ def test_a_reviewers_scores_and_criteria_are_read():
     stated = '{"Criteria": [{"Name": "Truth", "Description": "Is it so?"}], "Rationale": "It counts."}'
     assert read_criteria(stated, str).criteria == [("Truth", "Is it so?")]
     assert read_criteria(stated, str, 1) is None
+
+
+def test_a_text_is_squeezed_as_the_first_release_squeezed_it():
+    released, chance = re.compile(r"\\(?:u[0-9a-f]{4}|[nrtbf])|[^a-z0-9{}]"), random.Random(0)
+    for _ in range(5000):
+        text = "".join(chance.choices(["\\", "\\u00e", *'uUnN9a{} "\n\x7f\xe9\u0130\u212a\ud800'], k=8))
+        assert squeezed(text) == released.sub("", text.lower())

@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
+from darkforest.engine import activity
 from darkforest.replays.folder import RunFolder, replay_name
 from darkforest.reports.ratings import rank_means, rate
 from darkforest.tournaments import judge, run
@@ -51,6 +52,19 @@ def home(tmp_path_factory):
         judge(place / "run", [model_judge(server.url, rubric="negotiation", mode="score"), "cooperation"])
     exported(place / "run", place / "p.zip", "--sign", key_pair(place / "key")[0])
     return place
+
+
+def test_each_long_pass_of_export_and_verify_shows_progress(home, tmp_path, monkeypatch):
+    begun, step = [], activity.Step
+    monkeypatch.setattr(activity, "Step", lambda *args: begun.append(step(*args)) or begun[-1])
+    verified(exported(home / "run", tmp_path / "p.zip"))
+    assert {(each.doing, each.unit) for each in begun if each.done} >= {
+        ("Verifying", "records of calls"),
+        ("Reviewing", "replay files"),
+        ("Reviewing", "records of calls/000001.jsonl"),
+        *((doing, "tables") for doing in ("Computing", "Recomputing")),
+        *((doing, "files") for doing in ("Hashing", "Packing", "Unpacking")),
+    }
 
 
 @pytest.fixture(scope="module")

@@ -15,6 +15,8 @@ from darkforest.judges.program import ProgramJudge
 from darkforest.judges.settings import find_rubric
 from darkforest.judges.store import JudgmentSet
 from darkforest.providers.settings import ModelSettings
+from darkforest.replays import disk
+from darkforest.replays.calllog import log_identity
 from darkforest.rules import rubrics
 from darkforest.tournaments import judge, saved_matches, verify
 from darkforest.verification import replies
@@ -43,6 +45,16 @@ def test_replies_that_pass_the_room_in_memory_are_rebuilt_from_a_file(original, 
     monkeypatch.setattr(replies, "_IN_MEMORY_BYTES", 1)
     found = verify(original)
     assert (found.status, found.judgments_rebuilt) == ("verified", 10)
+
+
+def test_verify_relies_on_no_check_that_was_made_before_it(out, monkeypatch):
+    log = next(out.glob("judgments/length/log/*.jsonl"))
+    log.write_bytes(log.read_bytes().replace(b'"deal":0', b'"deal":0,"deal":0', 1))
+    with monkeypatch.context() as lenient:
+        lenient.setattr(disk, "parse_record", json.loads)
+        log_identity(log)
+    assert log_identity(log)["check"]  # now taken for sound
+    assert "a key is repeated" in "".join(verify(out).problems)
 
 
 def reseal(folder):
