@@ -44,7 +44,10 @@ def _introduced(found: Comparison) -> Comparison:
     judges = _opinions(found)
     who = count(len(judges), "judge") + (" and the labels" if len(judges) < len(found.judges) else "")
     common = " in common" if len(found.judges) > 1 else ""
-    if found.references:
+    if found.references and not all(judge.on_ranked_items for judge in found.judges):
+        sharing = few([judge.name for judge in found.judges if judge.on_ranked_items])
+        prose(f"{found.game} gauntlet: {who}. The rankings by {sharing} use {found.ranked_on}.")
+    elif found.references:
         prose(f"{found.game} gauntlet: {who}, {found.ranked_on}{common}.")
     else:
         shared = f"{count(found.shared_items, 'item')}{common} (pairs of seats)"
