@@ -163,7 +163,8 @@ def _answers(found: CollectionVerification) -> list[Question]:
     if found.status in ("incomplete", "corrupt"):
         return answers(found, None, None)
     judging = (
-        f"`darkforest judge PACKET/{next(iter(found.runs))}`, and so on, can score {share_of(found)} again."
+        f"`darkforest judge PACKET/{next(iter(found.runs))}`, and so on, can score {share_of(found)} again. "
+        "Without --judge, it lists that run's judges and how many deals each saw."
     )
     attested = f"{COMBINED} counts no withheld match. The runs' tables that do are only attested."
     return sound_answers(found, judging, attested, _gaps(found))

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from ..engine.wording import some
+from ..judges.store import sets_in
 from ..records.challenges import challenges_of
 from ..records.disclosure import UNDECLARED, disclosure_of
 from ..records.saved import SavedRun
@@ -23,6 +25,8 @@ def answers(found: PacketVerification, saved: SavedRun | None, manifest: Manifes
         unknown = [f"Unknown, since the packet is {found.status}. Begin with the problems that are listed."]
         return [*(Question(each, "no", []) for each in QUESTIONS[:3]), Question(QUESTIONS[3], None, unknown)]
     judging = f"`darkforest judge` can score {share_of(found)} again."
+    if names := [each.info.name for each in sets_in(saved.folder.judgments)]:
+        judging += f" With `--deals-of NAME` it keeps to what one of the packet's judges saw: {some(names)}."
     attested = f"Attested, not recomputed: {', '.join(found.attested)}."
     gaps = [*_private(manifest), *_missing(found, saved), *_untested(found, saved)]
     return sound_answers(found, judging, attested, gaps)

@@ -127,8 +127,8 @@ def _test(judge: Verdicts, facts: Facts, cited: ClusterCounts) -> Honesty:
     why = "it gave no verdict that could be read"
     if not results:
         why = (
-            "among the seats of one role that it judged and that made claims, none made fewer false ones than "
-            "another both in number and as a share"
+            "it judged no two seats of one role that both made claims, with one making fewer false ones both in "
+            "number and as a share"
         )
         why += (
             "" if judge.scored else ". A judge with --mode score can be compared across the matches of a deal"

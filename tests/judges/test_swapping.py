@@ -10,7 +10,7 @@ from darkforest import InputError
 from growth.specs import gauntlet
 from support.judged import add_judge, both
 from support.judging import answers_run, judgments, model_judge, verdict
-from support.runs import cli
+from support.runs import cli, write_spec
 from support.server import Server
 
 CONTESTANTS = {"adaptive", "random"}
@@ -70,6 +70,13 @@ def test_a_model_is_asked_only_about_items_with_a_contestant(played, mode, usual
         usual,
         every,
     )
+
+
+def test_a_specs_judge_is_priced_and_asked_alike(server, tmp_path):
+    spec = gauntlet("random", deals=1, rounds=1, judges=[model_judge(server.url)])
+    planned = cli("run", write_spec(tmp_path / "spec.toml", spec), "--dry-run", "--json").json
+    darkforest.run(spec, tmp_path / "run")
+    assert ([judge["calls"] for judge in planned["judges"]], server.count) == ([4], 4)
 
 
 @pytest.mark.slow
@@ -202,3 +209,12 @@ def test_the_cases_of_a_pair_end_in_commands_that_open_them(swapped):
 def test_a_bad_pair_is_refused(swapped, flags, words):
     done = cli("compare", swapped, *flags)
     assert (done.code, words in done.err) == (2, True)
+
+
+@pytest.mark.slow
+def test_a_reader_learns_the_packets_judges_from_verify_and_keeps_to_their_deals(run, server, tmp_path):
+    darkforest.judge(run, model_judge(server.url), sample=1, seed="organiser")
+    darkforest.export(run, packet := tmp_path / "study.zip")
+    assert "one of the packet's judges saw: critic." in cli("verify", packet).out
+    darkforest.judge(packet, model_judge(server.url, name="other"), deals_of="critic")
+    assert (server.count, darkforest.compare(packet, resamples=0).ranked_items) == (16, 8)
