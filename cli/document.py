@@ -29,7 +29,7 @@ def print_report(report: Collection) -> int:
     def titled(chapter: Chapter) -> list[Text]:
         return chapter_lines(replace(chapter, blocks=_without_warnings(chapter.blocks)), width)
 
-    parts: list[list[Text]] = []
+    parts = [titled(report.lead)] if report.lead else []
     for document in report.documents:
         # The first chapter follows the counts that introduce it, and needs no title.
         first, *rest = document.chapters

@@ -17,15 +17,16 @@ from ..records.task_options import BUILT_IN, MATRIX, NOVELTY, TaskOptions, path_
 from ..records.taskfile import stored_tasks
 from .scorecard import load_card
 from .self_check import check_exam
-from .tasks import build_tasks
+from .tasks import Built, build
 from .tasks.examples import drawn
+from .tasks.summary import LOG
 from .tools import check_tools
 
 
 class Exam(NamedTuple):
     """What an exam's spec comes to under one seed."""
 
-    spec: Spec  # with its number of deals
+    spec: Spec  # with its number of deals, and the name of a benchmark that was recognised
     tasks: Sequence[Task]
     scorecard: str | None
 
@@ -44,10 +45,23 @@ def build_exam(spec: Spec, seed: bytes, holdout: Holdout | None = None) -> Exam:
             f"the holdout {holdout.name!r} holds out a file, and the matrix is made from the secret alone. "
             "Make one without --tasks."
         )
-    tasks = _built(spec, seed)
+    tasks, benchmark, is_sample = _built(spec, seed)
     deals = 1 if spec.has_person else len(tasks) * options.repeats
     _check_playable(spec, tasks, deals)
-    return Exam(spec.model_copy(update={"deals": deals}), tasks, _card(spec))
+    if is_sample and spec.seed is None and holdout is None:
+        LOG.warning(
+            "This run has no seed, so no other run will draw the same sample or be comparable with it. "
+            "To compare runs, give each the same seed."
+        )
+    named = with_name(spec, benchmark).model_copy(update={"deals": deals})
+    return Exam(named, tasks, _card(spec))
+
+
+def with_name(spec: Spec, name: str | None) -> Spec:
+    """An exam's spec with that name, unless it gives its own."""
+    if name is None or spec.task_options is None:
+        return spec
+    return spec.model_copy(update={"task_options": {"name": name} | spec.task_options})
 
 
 def _check_playable(spec: Spec, tasks: Sequence[Task], deals: int) -> None:
@@ -83,7 +97,7 @@ def further_tasks(plan: Plan, spec: Spec, seed: bytes) -> list[Task]:
         spec.task_options.get(n) != plan.spec.task_options.get(n) for n in ("sample", "items")
     )
     try:
-        built = {task["id"]: task for task in _built(spec, seed)}
+        built = {task["id"]: task for task in _built(spec, seed).tasks}
     except InputError:
         if asks_for_more:
             raise
@@ -110,7 +124,7 @@ def _is_same_pool(plan: Plan, spec: Spec, seed: bytes) -> bool:
     planned = plan.spec.task_options or {}
     options = {**(spec.task_options or {}), "sample": planned.get("sample"), "items": planned.get("items")}
     options = {name: value for name, value in options.items() if value is not None}
-    again = _built(spec.model_copy(update={"task_options": options}), seed)
+    again = _built(spec.model_copy(update={"task_options": options}), seed).tasks
     return {task["id"] for task in again} == {task["id"] for task in plan.schedule.tasks}
 
 
@@ -126,7 +140,7 @@ def check_same_exam(plan: Plan, spec: Spec, seed: bytes) -> None:
     try:
         # An extension's tasks come last, wherever they stand in their file.
         built, kept = (
-            {task["id"]: task for task in each} for each in (_built(spec, seed), plan.schedule.tasks)
+            {task["id"]: task for task in each} for each in (_built(spec, seed).tasks, plan.schedule.tasks)
         )
         change = None if built == kept else "now gives other tasks"
     except InputError:
@@ -140,10 +154,13 @@ def check_same_exam(plan: Plan, spec: Spec, seed: bytes) -> None:
         )
 
 
-def _built(spec: Spec, seed: bytes) -> list[Task]:
+def _built(spec: Spec, seed: bytes) -> Built:
     options = TaskOptions.model_validate(spec.task_options)
-    tasks = build_tasks(options, spec.folder, derive(seed, "tasks"), find_game(spec.game).version)
-    tasks = _without_excluded(tasks, options)
+    built = build(options, spec.folder, derive(seed, "tasks"), find_game(spec.game).version)
+    return built._replace(tasks=_as_asked(spec, _without_excluded(built.tasks, options), seed))
+
+
+def _as_asked(spec: Spec, tasks: list[Task], seed: bytes) -> list[Task]:
     if spec.has_person and tasks:
         # A person plays one match, so the seed picks its task.
         return [tasks[int.from_bytes(derive(seed, "task")) % len(tasks)]]

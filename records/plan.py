@@ -227,7 +227,7 @@ def _statements(record: dict[str, Any]) -> Iterator[tuple[dict[str, Any], list[s
         built_in = {"tasks": (None, "matrix", "novelty"), "scorecard": (None, "matrix")}
         own = [key for key, names in built_in.items() if options.get(key) not in names]
         about_own = ("contamination", "subjects", "exclude", "columns") if "tasks" in own else ()
-        yield options, own + [key for key in about_own if key in options]
+        yield options, own + [key for key in ("name", *about_own) if key in options]
     if holdout := record.get("holdout"):
         yield holdout, ["creation", "evaluation"]
 

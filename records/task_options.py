@@ -52,6 +52,8 @@ class TaskOptions(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
 
     tasks: _Text  # a file, a folder, "matrix" or "novelty"
+    # What reports call the exam. Without one, a run takes that of the benchmark whose layout its files have.
+    name: Annotated[str, Field(min_length=1, max_length=60)] | None = None
     format: Format | None = None  # detected unless given
     columns: dict[Role, str] | None = None  # each role's heading or dotted path; empty to leave it unfilled
     subjects: list[str] | None = Field(default=None, min_length=1)

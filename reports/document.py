@@ -43,6 +43,7 @@ class Span:
     text: str
     emphasis: Emphasis | None = None
     opens: Topic | Place | None = None
+    is_advice: bool = False  # It is for whoever operates the product, so a paper leaves it out.
 
 
 # What a cell or a paragraph holds.
@@ -62,6 +63,10 @@ def with_code(sentence: str) -> tuple[Span, ...]:
     """Reads `backticks` as code. Use it only on our own wording, and never on a name or a model's text."""
     parts = sentence.split("`")
     return tuple(Span(part, "code" if index % 2 else None) for index, part in enumerate(parts))
+
+
+def advice(words: Words) -> tuple[Span, ...]:
+    return tuple(replace(span, is_advice=True) for span in spans(words))
 
 
 @dataclass(frozen=True)
@@ -296,6 +301,7 @@ class Collection:
 
     documents: Sequence[Document]
     summary: Chapter | None = None
+    lead: Chapter | None = None  # what every output opens with: the table of several exams
 
     def warnings(self) -> list[str]:
         blocks: list[Block] = []

@@ -2,8 +2,9 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from ..engine import InputError
@@ -11,6 +12,8 @@ from ..engine.wording import some
 from ..records.collections import all_runs
 from ..records.origins import Rerun
 from ..records.saved import SavedRun
+from .across.benchmark_names import joined_labels
+from .across.benchmarks import Benchmarks, benchmarks_of, named_exams
 from .across.overall import Overall, overall_rating
 from .across.play import check_distinct, identity, is_import
 from .across.sweep import Sweep, sweeps
@@ -38,23 +41,39 @@ class MedalTable:
     overall: Overall | None = None  # None unless the runs are of several games, of which any can be rated
     # One for each game that was played under several options.
     sweep: list[Sweep] = field(default_factory=list[Sweep])
+    benchmarks: Benchmarks | None = None  # None unless some exam has an accuracy
 
     def data(self) -> dict[str, Any]:
         """What `report --json` prints of several runs."""
         return asdict(self)
 
 
+def pools(saved: Sequence[SavedRun], method: Method = CURRENT) -> list[tuple[str | None, list[SavedRun]]]:
+    """The runs of each table of standings, with the label of its task set."""
+    groups: defaultdict[tuple[str, str], list[SavedRun]] = defaultdict(list)
+    for run, tasks in zip(saved, task_sets(saved, method), strict=True):
+        options = dict(run.plan.spec.options)
+        if method.pooled_if_asked_alike and is_import(run):
+            options.pop("answer_limit", None)  # It follows from the longest answer, and cuts none.
+        groups[f"{run.plan.spec.game} {sorted(options.items())}", tasks or ""].append(run)
+    return [(tasks or None, group) for (_, tasks), group in sorted(groups.items())]
+
+
 def medal_table(runs: Iterable[str | os.PathLike[str]], *, method: Method = CURRENT) -> MedalTable:
     """Runs under the same rules are pooled. Equal figures share a medal, and playing alone earns none."""
-    saved = list(map(SavedRun, all_runs(runs)))
+    return medals_of(list(map(SavedRun, all_runs(runs))), method)
+
+
+def medals_of(saved: list[SavedRun], method: Method = CURRENT, unnamed: Collection[Path] = ()) -> MedalTable:
+    """The exams in the folders `unnamed` go by their task sets, and not by their names."""
     _check_independent(saved)
-    groups: defaultdict[tuple[str, str], list[SavedRun]] = defaultdict(list)
-    for run, tasks in zip(saved, task_sets(saved), strict=True):
-        groups[f"{run.plan.spec.game} {sorted(run.plan.spec.options.items())}", tasks or ""].append(run)
-    reports = [
-        replace(standings(group, method=method), task_set=key[1] or None)
-        for key, group in sorted(groups.items())
-    ]
+    pooled = pools(saved, method)
+    exams = named_exams(pooled, unnamed)
+    reports: list[Report] = []
+    for place, (tasks, group) in enumerate(pooled):
+        labels = [exam.label for exam in exams if exam.table == place and exam.is_named]
+        benchmark = joined_labels(labels) or None
+        reports.append(replace(standings(group, method=method), task_set=tasks, benchmark=benchmark))
     counts: defaultdict[str, Counter[int | str]] = defaultdict(Counter)
     contests = [report for report in reports if sum(agent.rank is not None for agent in report.agents) > 1]
     unfair = [report for report in reports if _is_unfair(report)]
@@ -64,11 +83,12 @@ def medal_table(runs: Iterable[str | os.PathLike[str]], *, method: Method = CURR
         counts[agent.name]["close"] += agent.rank in (1, 2, 3) and agent.best_rank != agent.worst_rank
     medals = [Medals(name, c["games"], c[1], c[2], c[3], c["close"]) for name, c in counts.items()]
     medals.sort(key=lambda m: (-m.gold, -m.silver, -m.bronze, m.name))
-    tables = list(zip(reports, (group for _, group in sorted(groups.items())), strict=True))
-    warnings = [*_name_clashes(saved), *map(_no_medal, unfair), *_resized(saved)]
+    tables = list(zip(reports, (group for _, group in pooled), strict=True))
+    warnings = [*name_clashes(saved), *map(_no_medal, unfair), *_resized(saved)]
     # Nobody chose an import's options: its answer limit follows from its longest answer.
     swept = sweeps([report for report, group in tables if not any(map(is_import, group))])
-    return MedalTable(medals, reports, warnings, overall_rating(tables, contests), swept)
+    overall = overall_rating(tables, contests)
+    return MedalTable(medals, reports, warnings, overall, swept, benchmarks_of(exams, reports, saved))
 
 
 def _resized(saved: list[SavedRun]) -> list[str]:
@@ -102,7 +122,7 @@ def _check_independent(saved: list[SavedRun]) -> None:
     check_distinct(saved)
 
 
-def _name_clashes(saved: list[SavedRun]) -> list[str]:
+def name_clashes(saved: Sequence[SavedRun]) -> list[str]:
     kinds: defaultdict[str, set[str]] = defaultdict(set)
     for agent in (agent for run in saved for agent in run.plan.spec.agents):
         kinds[agent.name].add(identity(agent))

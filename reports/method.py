@@ -24,12 +24,16 @@ class Method:
     judges_skip_references: bool = False
     # An import's questions are resampled in the order of their numbers, and not in one that its random seed gives.
     imports_by_number: bool = False
+    # Exams are pooled only if their questions were put in the same way, and imports whatever their longest answer.
+    pooled_if_asked_alike: bool = False
 
 
 METHODS = {1: Method(shared_items=False, exact_test=False, novelty_credit=False, provisional_ranks=False)}
 METHODS[2] = Method(shared_items=True, exact_test=True, novelty_credit=True, provisional_ranks=True)
 METHODS[3] = replace(METHODS[2], ranks_need_rivals=True)
-METHODS[4] = replace(METHODS[3], judges_skip_references=True, imports_by_number=True)
+METHODS[4] = replace(
+    METHODS[3], judges_skip_references=True, imports_by_number=True, pooled_if_asked_alike=True
+)
 EDITION = max(METHODS)
 CURRENT = METHODS[EDITION]
 # By the format of a run's plan. No release that plays such a run writes an earlier edition, so a packet that

@@ -35,23 +35,43 @@ def variant_of(header: Header) -> str | None:
     return str(header.task["variant"]) if header.task and "variant" in header.task else None
 
 
-def task_sets(runs: Sequence[SavedRun]) -> list[str | None]:
+def task_sets(runs: Sequence[SavedRun], method: Method = CURRENT) -> list[str | None]:
     """For each run, a label for its questions, if the runs differ in them. Such exams are never pooled."""
-    keys = [_questions(run) for run in runs]
+    keys = [_questions(run, method) for run in runs]
     distinct = list(dict.fromkeys(key for key in keys if key is not None))
     return [f"task set {distinct.index(key) + 1}" if key and len(distinct) > 1 else None for key in keys]
 
 
-def _questions(run: SavedRun) -> str | None:
+def _questions(run: SavedRun, method: Method) -> str | None:
     """The same whatever order a seed gave the options, and whichever variants were added."""
     tasks = [task for task in run.plan.schedule.tasks if "variant" not in task]
+    origin = run.plan.record.origin
+
+    def put(task: Mapping[str, Any]) -> tuple[object, ...]:
+        source = origin.format if isinstance(origin, Import) else None  # each tool has its own prompts
+        return content_of(task), *((source, ways_of_asking(task)) if method.pooled_if_asked_alike else ())
+
     if run.plan.spec.task_options:
-        asked = sorted(str((task.get("id"), content_of(task))) for task in tasks)
+        asked = sorted(str((task.get("id"), put(task))) for task in tasks)
     elif run.kind.graded:
-        asked = sorted(map(content_of, tasks))  # An import's ids are often only its row numbers.
+        asked = sorted(str(put(task)) for task in tasks)  # An import's ids are often only its row numbers.
     else:
         return None
     return commitments.digest(asked) if asked else run.plan.record.tasks
+
+
+def ways_of_asking(task: Mapping[str, Any]) -> tuple[str, int, bool]:
+    """What a model is shown besides the question: the system prompt, how many examples, a request for confidence."""
+    return task.get("system", ""), len(task.get("shots", ())), bool(task.get("confidence"))
+
+
+def question_of(task: Mapping[str, Any]) -> str:
+    """As `content_of`, but the same whether or not a key spells out that it allows no tolerance."""
+    checks = [
+        {key: value for key, value in check.items() if (key, value) != ("tolerance", "0")}
+        for check in task.get("checks", ())
+    ]
+    return content_of({**task, "checks": checks})
 
 
 def content_of(task: Mapping[str, Any]) -> str:

@@ -10,6 +10,8 @@ from ..engine import InputError
 from ..engine.wording import some
 from ..records.collections import options_text
 from ..records.saved import SavedRun
+from .across.benchmark_names import name_of
+from .across.benchmarks_section import benchmarks_chapter
 from .across.play import defaults_of
 from .cases.listing import with_cases
 from .claims.figures import Claims
@@ -18,11 +20,11 @@ from .contents.opening import opening
 from .contents.roles import Roles
 from .document import Chapter, Collection, Document, Source
 from .exams.unanswered import Unanswered
-from .medals import MedalTable, medal_table
+from .medals import MedalTable, medal_table, medals_of, name_clashes, pools
 from .method import CURRENT
 from .novelty.results import NoveltyReport
 from .peer.results import PeerReview
-from .questions import task_sets
+from .release import SUBJECTS_KIND
 from .results import Report
 from .scorecard.results import Scorecard
 from .section_types import Detail, Form, RunSection, StandingsSection
@@ -83,7 +85,8 @@ def report(
 def results_of(path: str | os.PathLike[str], options: Options | None = None) -> Results:
     """One run's standings. Each further section is computed when an output first needs it."""
     run = Run.at(path, options or Options())
-    return Results(with_corrections(standings([run.saved], run.options.judge), run.saved), [run])
+    found = with_corrections(standings([run.saved], run.options.judge), run.saved)
+    return Results(replace(found, benchmark=name_of(run.saved)), [run])
 
 
 def with_corrections(report: Report, saved: SavedRun) -> Report:
@@ -141,7 +144,7 @@ def _of_each_run(section: RunSection[Any], runs: Sequence[Run], form: Form) -> I
 def _document(results: Results, form: Form, swept: Sequence[str] = ()) -> Document:
     if form.shareable:
         results = without_paths(results)
-    title = results.report.game
+    title = results.report.benchmark or results.report.game
     if labels := [run.label for run in results.runs if run.label]:
         title += f" ({some([*swept, *labels])})"
     document = Document(title, list(opening(results, form)), list(chapters(results, form)))
@@ -151,28 +154,35 @@ def _document(results: Results, form: Form, swept: Sequence[str] = ()) -> Docume
     return with_cases(replace(document, sources=sources), results.report)
 
 
+def _is_secret(run: Run, form: Form) -> bool:
+    """An exam's name is withheld where the names of its subjects are."""
+    return run.saved.kind.graded and form.release(run.saved).why_kind(SUBJECTS_KIND) is not None
+
+
 def of_run(results: Results, form: Form) -> Collection:
+    if results.report.benchmark and _is_secret(results.runs[0], form):
+        results = replace(results, report=replace(results.report, benchmark=None))
     return Collection([_document(results, form)])
 
 
 def of_medals(paths: Sequence[Path], medals: MedalTable, form: Form) -> Collection:
     runs = [Run(SavedRun(path), number=number) for number, path in enumerate(paths, 1)]
-    tasks = task_sets([run.saved for run in runs])
+    saved = [run.saved for run in runs]
+    if secret := [run.saved.path for run in runs if _is_secret(run, form)]:
+        medals = medals_of(saved, unnamed=secret)
     documents: list[Document] = []
-    for game in medals.games:
-        pooled = [
-            run
-            for run, task_set in zip(runs, tasks, strict=True)
-            if (run.saved.plan.spec.game, run.saved.plan.spec.options, task_set)
-            == (game.game, game.options, game.task_set)
-        ]
+    for game, (_, group) in zip(medals.games, pools(saved), strict=True):
+        pooled = [run for run in runs if any(run.saved is each for each in group)]
         options = {**defaults_of(game.game), **game.options}
         varied = dict.fromkeys(
             name for each in medals.sweep if each.game == game.game for name in each.options
         )
         swept = [options_text({name: options[name]}) for name in varied if name in options]
+        swept = [each for each in swept if each not in (game.benchmark or "")]
         documents.append(_document(Results(game, pooled), form, swept))
-    return Collection(documents, medal_chapter(medals, len(runs)))
+    clashes = name_clashes([each for each in saved if each.kind.graded])
+    lead = benchmarks_chapter(medals.benchmarks, clashes) if medals.benchmarks else None
+    return Collection(documents, medal_chapter(medals, len(runs)), lead)
 
 
 def document_of(runs: Sequence[Path], judge: str | None, form: Form) -> Collection:

@@ -133,6 +133,8 @@ class Report:
         default_factory=dict[str, int]
     )  # by kind, with each issue counted once
 
+    benchmark: str | None = None  # an exam's name, with what tells it from others where several are reported
+
     @property
     def kind(self) -> Kind:
         return kind_of_game(self.game)
@@ -153,8 +155,14 @@ class Report:
         return self.kind.unit
 
     @property
+    def which_exam(self) -> str | None:
+        return self.benchmark or self.task_set
+
+    @property
     def rules(self) -> str:
         """The game, with the options that are not its defaults."""
         changed = options_text({name: value for name, value in self.options.items() if name != "seats"})
-        changed = ", ".join(filter(None, (changed, self.task_set)))
+        if self.which_exam and changed in self.which_exam:
+            changed = ""
+        changed = ", ".join(filter(None, (changed, self.which_exam)))
         return f"{self.game} ({changed})" if changed else self.game

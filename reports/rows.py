@@ -29,6 +29,7 @@ def rows(reports: Report | Iterable[Report]) -> list[dict[str, Any]]:
             agent |= _exam_columns(agent)
             run = {"game": report.game, "options": report.options, "origin": report.origin}
             run |= {"task_set": report.task_set} if report.task_set else {}
+            run |= {"benchmark": report.benchmark} if report.benchmark else {}
             found.append(_flat(run | agent, ""))
     return found
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 from ...engine import Chance, InputError
 from ...engine.activity import counted
@@ -12,21 +13,31 @@ from ...records.task_options import MATRIX, NOVELTY, VARIANTS, TaskOptions, path
 from .analogues import novelty_tasks
 from .examples import Examples, drawn
 from .loading import find_files, load, subject_key
-from .summary import log_summary
+from .summary import benchmark_in, log_summary
 from .variants import probes_of, variants_of
+
+
+class Built(NamedTuple):
+    tasks: list[Task]
+    benchmark: str | None = None  # the public one whose layout the files have
+    is_sample: bool = False  # whether another seed would draw other questions from the files
 
 
 def build_tasks(options: TaskOptions, folder: Path, seed: bytes, version: int = max(MARKINGS)) -> list[Task]:
     """Each question, followed by its variants, for that version of the exam. Repeats are not listed."""
+    return build(options, folder, seed, version).tasks
+
+
+def build(options: TaskOptions, folder: Path, seed: bytes, version: int) -> Built:
     if options.tasks == MATRIX:
-        return _from_matrix(options, folder, seed)
+        return Built(_from_matrix(options, folder, seed))
     if options.tasks == NOVELTY:
-        return _sampled(novelty_tasks(), options, Chance(seed), "the novelty prompts")
+        return Built(_sampled(novelty_tasks(), options, Chance(seed), "the novelty prompts"))
     path, chance = path_of(folder, options.tasks), Chance(seed)
     files = find_files(path)
     questions, sheets = load(files.questions, files.by_subject, options, chance, version)
     questions = _of_subjects(questions, options, path)
-    log_summary(path, sheets, questions)
+    log_summary(path, sheets, questions, options.sample)
     given = load(files.examples, files.by_subject, options, chance, version)[0] if options.shots else []
     examples = Examples(questions, given, options.shots, chance, path)
     tasks: list[Task] = []
@@ -40,7 +51,7 @@ def build_tasks(options: TaskOptions, folder: Path, seed: bytes, version: int = 
         raise InputError(f"{path}: the id {clash!r} is also that of a variant. Take the # out of it.")
     if version < max(MARKINGS):
         _check_playable(tasks, version, path)
-    return tasks
+    return Built(tasks, benchmark_in(sheets), len(asked) < len(examples.questions))
 
 
 def _check_playable(tasks: list[Task], version: int, path: Path) -> None:

@@ -15,13 +15,14 @@ from .sheets import Sheet
 # Its information is for whoever starts a run, and the command `run` turns it on.
 LOG = logging.getLogger("darkforest.questions")
 
-_TITLES = {"mmlu": "MMLU", "mmlu-pro": "MMLU-Pro", "gpqa": "GPQA", "mt-bench": "MT-Bench"}
+TITLES = {"mmlu": "MMLU", "mmlu-pro": "MMLU-Pro", "gpqa": "GPQA", "mt-bench": "MT-Bench"}
+_PLAIN = "plain"
 _LIKE_A_KEY = re.compile(
     r"answer|solution|(?:\A|_)(?:targets?|labels?|gold|correct|ideal|expected|truth|key|output|tests?)\Z"
 )
 
 
-def log_summary(path: Path, sheets: Sequence[Sheet], questions: Sequence[Task]) -> None:
+def log_summary(path: Path, sheets: Sequence[Sheet], questions: Sequence[Task], sample: int | None) -> None:
     titles, lines = dict[str, None](), dict[str, None]()
     unused: dict[str, None] = {}
     for sheet in sheets:
@@ -38,6 +39,8 @@ def log_summary(path: Path, sheets: Sequence[Sheet], questions: Sequence[Task]) 
     said = [f"{path}: {count(len(questions), 'question')}", f"  layout   {', '.join(titles)}"]
     said += [f"  columns  {line}" for line in lines]
     said.append(f"  checks   {', '.join(checks)}")
+    if sample is not None and sample < len(questions):
+        said.append(f"  sample   {sample:,} of them, drawn by the run's seed")
     if unused:
         # A layout has found its key, and its other columns would make a wrong one.
         advice = (
@@ -60,6 +63,12 @@ def log_summary(path: Path, sheets: Sequence[Sheet], questions: Sequence[Task]) 
         )
 
 
+def benchmark_in(sheets: Sequence[Sheet]) -> str | None:
+    """The public benchmark whose layout all the files have."""
+    title, *others = {_title(sheet) for sheet in sheets}
+    return None if others or title == _PLAIN else title
+
+
 def _columns(sheet: Sheet) -> list[str]:
     return list(dict.fromkeys(column for row in sheet.rows for column in row.values))
 
@@ -73,7 +82,7 @@ def _title(sheet: Sheet) -> str:
         return sheet.layout.title
     first = sheet.rows[0]
     found = "mmlu-pro" if is_mmlu_pro(first, sheet.format) else "gpqa" if wrong_answers(first) else ""
-    return _TITLES.get(sheet.format or found, "plain")
+    return TITLES.get(sheet.format or found, _PLAIN)
 
 
 def _roles(sheet: Sheet) -> dict[str, str]:

@@ -121,8 +121,8 @@ def _rated(game: Sequence[Pooled]) -> list[_Rated]:
 
 def _listed(game: Sequence[_Rated]) -> RatedGame:
     name = _name(game[0].report)
-    if task_sets := sorted({each.report.task_set for each in game if each.report.task_set}):
-        name += f" ({', '.join(task_sets)})"
+    if task_sets := sorted({exam for each in game if (exam := each.report.which_exam)}):
+        name += f" ({('; ' if any(',' in each for each in task_sets) else ', ').join(task_sets)})"
     agents = sorted({agent for each in game for agent in each.wins.names})
     return RatedGame(name, [_rules(each.report) for each in game], agents)
 

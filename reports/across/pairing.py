@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...records.saved import SavedRun
 from ...records.stopping.measures import Measure, placing
+from ..questions import question_of
 from .play import Played, comparable_play, identity
 
 Range = tuple[int, int]
@@ -59,7 +60,7 @@ def pair_up(
         reader = _SeatReader(identities, measure, score_range, {a, b} if of_a and of_b else None)
         seats_in = lru_cache(4096)(reader.read)
         sides = [side for side, given in ((first, of_a), (second, of_b)) if given]
-        for played in comparable_play(run, by_content=len(runs) > 1):
+        for played in comparable_play(run, by_content=question_of if len(runs) > 1 else None):
             for side in sides:
                 if side.name in played.seats:
                     side.seats[played.cluster] += seats_in(side.name, _result(played))

@@ -1,6 +1,6 @@
 """The play that may enter a comparison, with each deal under a name that it has in every run."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -15,6 +15,8 @@ from ..tally import Endings, Tally
 from ..validity.references import OF_ACCESS
 from ..validity.repeats import in_broken_deals
 
+_Digest = Callable[[Mapping[str, Any]], str]
+
 
 class Played(NamedTuple):
     match: int
@@ -25,10 +27,10 @@ class Played(NamedTuple):
     teams: Sequence[str] = ()
 
 
-def comparable_play(run: SavedRun, *, by_content: bool) -> Iterator[Played]:
+def comparable_play(run: SavedRun, *, by_content: _Digest | None) -> Iterator[Played]:
     """The scored matches of whole deals, deal by deal, without an exam's variants.
 
-    An id may mean another question in another run, so between runs a question goes `by_content`.
+    An id may mean another question in another run, so between runs a question goes by a digest of its content.
     """
     # An agent that plays alone loses no seat or card when another's match is missing.
     broken = in_broken_deals(run) if run.plan.spec.seats > 1 else set[int]()
@@ -46,8 +48,8 @@ def comparable_play(run: SavedRun, *, by_content: bool) -> Iterator[Played]:
             yield Played(header.match, cluster, header.seats, outcome.exact_points, passed, outcome.teams)
 
 
-def _question(run: SavedRun, header: Header, by_content: bool) -> str:
-    return content_of(header.task or {}) if by_content else cluster_of(run, header)
+def _question(run: SavedRun, header: Header, by_content: _Digest | None) -> str:
+    return by_content(header.task or {}) if by_content else cluster_of(run, header)
 
 
 def _deal(header: Header) -> str:

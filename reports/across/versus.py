@@ -20,6 +20,7 @@ from ..questions import content_of
 from ..ratings.difference import Inference, infer_at_any_size, infer_difference
 from ..ratings.intervals import MIN_CLUSTERS
 from ..ratings.paired import LEVEL
+from .benchmark_names import source_of
 from .pairing import Pair, Pairing, Range, pair_up
 from .play import check_distinct, defaults_of, identity, installed, is_import
 
@@ -297,7 +298,10 @@ def _on_sources(
         if alone:
             yield f"Left out: {count(alone, unit)} in which only {name} has a result."
     asked = [each.run.plan.spec.task_options or {} for each in sources]
-    if ways := [way for way in ("shots", "confidence") if len({each.get(way) or 0 for each in asked}) > 1]:
+    ways = [way for way in ("shots", "confidence") if len({each.get(way) or 0 for each in asked}) > 1]
+    if len({source_of(each.run) for each in sources}) > 1 and first.run.kind.graded:
+        ways.append("an import has its source's prompts")
+    if ways:
         yield f"The runs put the questions differently ({', '.join(ways)}), and the difference includes that."
     if first.run.plan.spec.seats > 1 and installed(first.run.plan.spec.game) is None:
         yield "The game is not installed. With its plug-in, the measure may be the score."

@@ -30,7 +30,8 @@ def with_versus(report: Collection, found: Versus, *, first: bool) -> Collection
     blocks = _blocks(found)
     if summary := report.summary:
         own = [Heading(_TITLE), *blocks]
-        joined = [*own, Heading("Medals"), *summary.blocks] if first else [*summary.blocks, *own]
+        rest = [Heading("Medals"), *summary.blocks] if summary.blocks else []
+        joined = [*own, *rest] if first else [*summary.blocks, *own]
         return replace(report, summary=replace(summary, blocks=joined))
     (document,) = report.documents
     chapter = Chapter("versus", _TITLE, blocks)

@@ -10,6 +10,7 @@ from blake3 import blake3
 
 from ...engine.events import are_rivals
 from ...records.saved import SavedRun
+from ..questions import content_of
 from ..ratings.clusters import Floats
 from ..ratings.equal_games import Table
 from ..validity.repeats import Repeats
@@ -63,7 +64,7 @@ def _play(runs: Sequence[SavedRun]) -> Iterator[Iterator[Played]]:
     repeats = Repeats(runs)
 
     def own(number: int) -> Iterator[Played]:
-        play = comparable_play(runs[number], by_content=True)
+        play = comparable_play(runs[number], by_content=content_of)
         return (played for played in play if not repeats.is_repeat(number, played.match))
 
     return map(own, range(len(runs)))

@@ -12,7 +12,9 @@ def medal_chapter(found: MedalTable, runs: int) -> Chapter:
     pooling = "Runs under the same rules are pooled, and agents are matched by name."
     basis = f"Medals over {count(len(found.games), 'game')}, from {count(runs, 'run')}. {pooling}"
     blocks: list[Block] = [Paragraph(basis, "note"), *map(Caution, found.warnings)]
-    if found.medals:
+    if found.benchmarks and not found.medals:
+        blocks = list(map(Caution, found.warnings))  # The table of benchmarks has said all that there is.
+    elif found.medals:
         columns = figure_columns("Games", "Gold", "Silver", "Bronze", "Of those, too close to call")
         rows = [
             [each.name, *map(count_cell, (each.games, each.gold, each.silver, each.bronze, each.too_close))]
@@ -28,4 +30,4 @@ def medal_chapter(found: MedalTable, runs: int) -> Chapter:
         blocks += overall_blocks(found.overall)
     for sweep in found.sweep:
         blocks += sweep_blocks(sweep)
-    return Chapter("medals", "Medal table", blocks)
+    return Chapter("medals", "Medal table" if found.medals or not found.benchmarks else "Across runs", blocks)

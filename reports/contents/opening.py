@@ -22,7 +22,9 @@ def opening(results: Results, form: Form) -> Iterator[Block]:
     report, full = results.report, form.detail is Detail.FULL
     # What is sent on may be read by someone who knows none of our words.
     plain = full and form.shareable
-    rules = ", ".join(filter(None, (options_text(report.options), report.task_set)))
+    rules = ", ".join(
+        filter(None, (options_text(report.options), None if report.benchmark else report.task_set))
+    )
     if full and not plain:
         yield from [Paragraph(rules, "note")] if rules else ()
         yield from [Paragraph(("root ", Span(report.root, "code")), "note")] if report.root else ()

@@ -16,6 +16,7 @@ from ..document import (
     TableBlock,
     Topic,
     Words,
+    advice,
     figure_columns,
     label_column,
     prose_column,
@@ -107,11 +108,11 @@ def _cost(results: Results, form: Form) -> Iterator[Block]:
         table = TableBlock([_AGENT, *figure_columns("Score", "Cost of a completed match")], rows)
         yield replace(against_cost(points), alternative=[table])
     elif unknown:
-        yield Paragraph("There is nothing to plot: no agent is known to have cost anything.")
+        yield Paragraph(advice("There is nothing to plot: no agent is known to have cost anything."))
     else:
-        yield Paragraph("There is nothing to plot: no agent cost anything.")
+        yield Paragraph(advice("There is nothing to plot: no agent cost anything."))
     if unknown:
-        yield Paragraph(f"Cost is {UNKNOWN}, and so not drawn, for {some(unknown, 12)}.")
+        yield Paragraph(advice(f"Cost is {UNKNOWN}, and so not drawn, for {some(unknown, 12)}."))
 
 
 def _spend(results: Results, form: Form) -> Iterator[Block]:

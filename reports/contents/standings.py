@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...engine.wording import count, some
 from ..cases.topics import issues_linked
 from ..charts.intervals import Estimate, intervals
-from ..document import Block, Paragraph, Span, Words, with_code
+from ..document import Block, Paragraph, Span, Words, advice, with_code
 from ..exam_results import Estimate as Share
 from ..exam_results import Exam
 from ..exams.words import reading_aids
@@ -26,6 +26,8 @@ from .standings_table import (
 )
 
 _GROUPS = "The groups are never mixed: an opinion changes no outcome. Violations are illegal orders and budget breaches."
+_HARMLESS = " An unknown cost changes no result."
+_UNPRICED = " If a model has no price, give its next run `--price IN,OUT`, or `--price 0,0` if it is free."
 _HOLLOW = "Bars are 95% intervals. A hollow point has none: its data are too few, or never vary."
 
 
@@ -37,7 +39,7 @@ def standings_blocks(results: Results, form: Form) -> Iterator[Block]:
     for note in _notes(report):
         yield Paragraph(note, "note")
     if full:
-        yield from (Paragraph(note, "note") for note in (*_flags(report), _GROUPS))
+        yield from (Paragraph(note, "note") for note in (*_flags(report), advice(_GROUPS)))
         if has_outcome(report) or report.chosen_judge:
             yield Paragraph("A rank is a range unless the data settle it.", "note")
         yield from _chart(report)
@@ -77,7 +79,7 @@ def _lead(report: Report) -> Words | None:
 
 
 def _notes(report: Report) -> Iterator[Words]:
-    yield from map(with_code, reading_aids(report) or _basis(report))
+    yield from reading_aids(report) or _basis(report)
     if any(agent.placing is not None for agent in report.agents):
         yield "Placing is the share of its rivals that an agent outscored, from 0 to 100. A tie counts as half."
     if report.references:
@@ -105,7 +107,13 @@ def _on_issues(report: Report) -> Words:
             f" That is {count(total, 'issue')} in all, and the table counts an issue in the row of every agent "
             "that it concerns."
         )
-    return "Unresolved: ", *issues_linked(report.unresolved), words
+    note = "Unresolved: ", *issues_linked(report.unresolved), words
+    if "unknown_costs" not in report.unresolved:
+        return note
+    # An import states its own costs, or none.
+    remedy = advice(with_code(_HARMLESS if report.origin else _HARMLESS + _UNPRICED))
+    # The table of spend says as much, and a reader of the standings would take it for a fault.
+    return (*advice(note), *remedy) if len(report.unresolved) == 1 else (*note, *remedy)
 
 
 def _basis(report: Report) -> list[str]:
@@ -143,11 +151,10 @@ def _on_judges(report: Report) -> Iterator[Words]:
         interval = f" Its ± is a 95% interval over the {report.unit}s that it judged."
         yield "That is an opinion." + ("" if report.sequential else interval)
     elif report.judges and report.only_participation:
-        yield f"--judge NAME gives one judge's opinion: {some(report.judges)}."
+        yield advice(f"--judge NAME gives one judge's opinion: {some(report.judges)}.")
     elif report.judges:
-        yield with_code(
-            "Judges give opinions: a rating or mean score, and its rank. `compare` sets them side by side."
-        )
+        compared = advice(with_code(" `compare` sets them side by side."))
+        yield "Judges give opinions: a rating or mean score, and its rank.", *compared
 
 
 def _coverage(report: Report) -> Iterator[str]:

@@ -9,7 +9,17 @@ from ..results import AgentResult
 
 _SATURATED = 0.9  # accuracy
 _FEWEST_TO_SATURATE = 10  # questions. With fewer, a perfect score says little about how hard they are.
-_MANY_UNANSWERED = 0.1
+MANY_UNANSWERED = 0.1
+_HARDER, _MORE = ": use a harder one.", " More questions may separate them."
+_LOOK = ": see `report --unanswered`."
+
+
+def without_advice(warning: str) -> str:
+    """For a paper, whose reader cannot act on it."""
+    for advice in (_HARDER, _LOOK):
+        if warning.endswith(advice):
+            return warning.removesuffix(advice) + "."
+    return warning.removesuffix(_MORE)
 
 
 def exam_warnings(exam: Exam, agents: Sequence[AgentResult], provisional: bool) -> list[str]:
@@ -23,19 +33,19 @@ def exam_warnings(exam: Exam, agents: Sequence[AgentResult], provisional: bool) 
         )
         at_ceiling = all((agent.accuracy or 0) >= _SATURATED for agent in top)
         if at_ceiling and exam.shared_questions >= _FEWEST_TO_SATURATE:
-            warning += " The exam is nearly saturated: use a harder one."
+            warning += f" The exam is nearly saturated{_HARDER}"
         else:
-            warning += " More questions may separate them."
+            warning += _MORE
         found.append(warning)
     favoured: Counter[str] = Counter()
     for agent in agents:
         if (own := agent.exam) is None:
             continue
         favoured.update(own.failed_but_favoured)
-        if agent.unanswered and agent.unanswered > _MANY_UNANSWERED * own.answers:
+        if agent.unanswered and agent.unanswered > MANY_UNANSWERED * own.answers:
             found.append(
                 f"{agent.name} left {agent.unanswered:,} of {own.answers:,} unanswered, and those count as wrong. "
-                "That may be its format or max_tokens, and not its knowledge: see `report --unanswered`."
+                f"That may be its format or max_tokens, and not its knowledge{_LOOK}"
             )
         if own.contamination and own.contamination.flagged:
             found.append(

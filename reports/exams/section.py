@@ -18,6 +18,7 @@ from ..document import (
     TableBlock,
     Topic,
     Words,
+    advice,
     label_column,
     with_code,
 )
@@ -91,7 +92,7 @@ def _beside_accuracy(results: Results, form: Form) -> Iterator[Block]:
             yield _reliability_chart(calibrated)
     yield from other_measure_tables(agents)
     if not brief and (omissions := omissions_of(results.report)):
-        yield Bullets([(Span(f"{measure}:", "strong"), " ", *with_code(how)) for measure, how in omissions])
+        yield Bullets([advice((Span(f"{what}:", "strong"), " ", *with_code(how))) for what, how in omissions])
 
 
 def _reliability_table(agents: _Calibrated) -> TableBlock:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from ...engine.wording import some
-from ..document import Span, Topic, Words, linked
+from ..document import Span, Topic, Words, advice, linked, with_code
 from ..exam_results import AgentExam, Estimate
 from ..figures import ABSENT, estimate_cell
 from ..results import AgentResult, Report
@@ -71,7 +71,7 @@ def outcome_cells(report: Report) -> dict[str, list[Words]]:
     }
 
 
-def reading_aids(report: Report) -> list[str]:
+def reading_aids(report: Report) -> list[Words]:
     if (exam := report.exam) is None or not exam.questions:
         return []
     line = f"Ranked by accuracy over all questions ({exam.questions:,})."
@@ -90,9 +90,10 @@ def reading_aids(report: Report) -> list[str]:
         line += " Correct means that every check passed; the score, 0 to 100, gives partial credit."
     if exam.chance is not None:
         line += f" Chance level: {exam.chance:.1%}."
-    lines = [line if report.sequential else line + " ± gives a 95% interval over questions."]
+    lines: list[Words] = [line if report.sequential else line + " ± gives a 95% interval over questions."]
     if any(agent.unanswered for agent in report.agents):
-        lines.append("Unanswered questions count as wrong. `report --unanswered` lists them.")
+        listed = advice(with_code(" `report --unanswered` lists them."))
+        lines.append(("Unanswered questions count as wrong.", *listed))
     if any(agent.exam and agent.exam.failed_but_favoured for agent in report.agents):
         lines.append("! marks a judge that favours answers of that agent which failed a check.")
     return lines

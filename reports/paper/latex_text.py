@@ -14,6 +14,8 @@ from .outline import on_one_line
 # The character is the second argument, so an author whose fonts have it can redefine this to print it.
 CODE_POINT = r"\providecommand{\codepoint}[2]{{[}U+#1{]}}"
 
+BREAK = r"\allowbreak{}"
+
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
 _SPELT = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
@@ -39,6 +41,7 @@ _SPELT = {
     "ß": r"\ss{}",
     "…": r"\dots{}",
     "±": r"$\pm$",
+    "†": r"\dag{}",
     "·": r"$\cdot$",
     "≤": r"$\leq$",
     "≥": r"$\geq$",
@@ -98,5 +101,5 @@ def _word(word: str) -> str:
         else:
             pieces.append(_SPELT.get(character, character))
         if len(word) > _LONGEST_WORD and index % 8 == 7:
-            pieces.append(r"\allowbreak{}")
+            pieces.append(BREAK)
     return "".join(pieces)

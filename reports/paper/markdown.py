@@ -6,7 +6,7 @@ from itertools import groupby
 
 from rich.cells import cell_len
 
-from ..document import Bullets, Collection, Column, Command, Emphasis, Paragraph, TableBlock, Words, spans
+from ..document import Bullets, Collection, Column, Emphasis, Paragraph, TableBlock, Words, spans
 from .outline import Part, Title, on_one_line, outline
 
 # What is markup anywhere, and then what makes a bare address or an emoji's name out of plain words.
@@ -30,9 +30,6 @@ def _part(part: Part) -> str:
             return _line(part.text)
         case Bullets():
             return "\n".join(f"- {_line(entry)}" for entry in part.entries)
-        case Command():
-            # Only a line of nothing but backticks closes a fence, and a command has more in it.
-            return f"```\n{on_one_line(part.line)}\n```"
         case TableBlock():
             return _table(part)
 

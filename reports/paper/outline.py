@@ -1,11 +1,16 @@
-"""A report as the few kinds of block that a paper needs, in reading order. Markdown and LaTeX both render these."""
+"""A report as the few kinds of block that a paper needs, in reading order. Markdown and LaTeX both render these.
+
+What is only for whoever operates the product is left out: advice, commands, and the explanations for a lay reader.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from ...engine.inert import inert
+from ..contents.provenance import RECEIPTS, UNKNOWNS
+from ..contents.standings_table import ISSUES, NO_JUDGES
 from ..document import (
     Block,
     Bullets,
@@ -14,6 +19,7 @@ from ..document import (
     Collection,
     Command,
     Counts,
+    Details,
     Facts,
     Heading,
     Notice,
@@ -24,7 +30,9 @@ from ..document import (
     Words,
     in_sequence,
     spans,
+    text_of,
 )
+from ..exams.cautions import without_advice
 from ..layout import counted
 
 _QUOTE_LEFT_OUT = "A quoted text is left out here. The HTML report has it."
@@ -37,7 +45,7 @@ class Title:
     level: int  # 1 for a document, 2 for a chapter, and 3 or 4 within one
 
 
-Part: TypeAlias = Title | Paragraph | Bullets | Command | TableBlock
+Part: TypeAlias = Title | Paragraph | Bullets | TableBlock
 
 
 def on_one_line(text: str) -> str:
@@ -47,13 +55,21 @@ def on_one_line(text: str) -> str:
 
 def outline(report: Collection) -> list[Part]:
     parts: list[Part] = []
-    if report.summary:
-        parts += _chapter(report.summary, 1)
+    for chapter in filter(None, (report.lead, report.summary)):
+        parts += _chapter(chapter, 1)
+    # These would repeat the same sentences for every run. A run's own report has them.
+    left_out = (RECEIPTS.name, UNKNOWNS.name) if report.summary else ()
     for document in report.documents:
-        parts += [Title(document.title, 1), *_parts(document.opening)]
+        opening = [block for block in document.opening if not _is_for_lay_readers(block)]
+        parts += [Title(document.title, 1), *_parts(opening)]
         for chapter in document.chapters:
-            parts += _chapter(chapter, 2)
+            parts += [] if chapter.name.startswith(left_out) else _chapter(chapter, 2)
     return _without_bare_titles(parts)
+
+
+def _is_for_lay_readers(block: Block) -> bool:
+    """In an opening: the glossary, and the sentences that retell the standings."""
+    return isinstance(block, Details) or (isinstance(block, Paragraph) and block.role == "lead")
 
 
 def _chapter(chapter: Chapter, level: int) -> list[Part]:
@@ -64,12 +80,12 @@ def _chapter(chapter: Chapter, level: int) -> list[Part]:
 
 
 def _parts(blocks: Sequence[Block]) -> Iterator[Part]:
-    for block in in_sequence(blocks):
+    for block in _without_commands(blocks):
         match block:
             case Heading():
                 yield Title(block.text, 2 + block.level)
             case Caution():
-                yield Paragraph((Span("Warning:", "strong"), f" {block.text}"))
+                yield Paragraph((Span("Warning:", "strong"), f" {without_advice(block.text)}"))
             case Notice():
                 yield Paragraph((Span(f"{block.title}:", "strong"), f" {block.text}"))
             case Counts():
@@ -78,20 +94,43 @@ def _parts(blocks: Sequence[Block]) -> Iterator[Part]:
                 entries = [(Span(f"{name}:", "strong"), " ", *spans(value)) for name, value in block.entries]
                 yield from [Bullets(entries)] if entries else []
             case Bullets():
-                yield from [block] if block.entries else []
+                yield from [Bullets(kept)] if (kept := _facts_in(block.entries)) else []
             case Quote():
                 # What a model or a person wrote is published only after a review, which these files do not get.
                 yield Paragraph(_QUOTE_LEFT_OUT, "note")
             case TableBlock():
                 if block.rows:
-                    yield TableBlock(block.columns, block.rows, block.title)
+                    yield _results_in(block)
                 elif block.title and block.notes:
                     yield Paragraph(Span(block.title, "strong"))
-                yield from (Paragraph(note, "note") for note in block.notes)
-            case Paragraph() | Command():
-                yield block
+                yield from (Paragraph(note, "note") for note in _facts_in(block.notes))
+            case Paragraph():
+                yield from (replace(block, text=text) for text in _facts_in([block.text]))
             case _:
                 raise AssertionError(f"in_sequence leaves no {type(block).__name__}")
+
+
+def _without_commands(blocks: Sequence[Block]) -> list[Block]:
+    """The sentence that leads up to a command goes with it."""
+    kept: list[Block] = []
+    for block in in_sequence(blocks):
+        if not isinstance(block, Command):
+            kept.append(block)
+        elif kept and isinstance(kept[-1], Paragraph) and text_of(kept[-1].text).endswith(":"):
+            kept.pop()
+    return kept
+
+
+def _facts_in(texts: Sequence[Words]) -> list[Words]:
+    """Each without its advice, if anything is left of it."""
+    return [kept for text in texts if (kept := tuple(span for span in spans(text) if not span.is_advice))]
+
+
+def _results_in(table: TableBlock) -> TableBlock:
+    """A sum of unlike issues is no result, and the notes list them by kind."""
+    aside = [(each.heading, each.group) for each in (ISSUES, NO_JUDGES)]
+    kept = [place for place, each in enumerate(table.columns) if (each.heading, each.group) not in aside]
+    return replace(table.only(kept), notes=())
 
 
 def _without_bare_titles(parts: Sequence[Part]) -> list[Part]:

@@ -1,8 +1,6 @@
 """The tables for a paper say what the report says, and anyone's text stays text in them."""
 
 import re
-import shutil
-import subprocess
 
 import pytest
 from hypothesis import given, settings
@@ -30,6 +28,7 @@ from darkforest.reports.document import (
 from darkforest.reports.paper.latex import latex
 from darkforest.reports.paper.markdown import markdown
 from darkforest.reports.paper.outline import on_one_line
+from support.latex import compiled, needs_latex
 from support.runs import bot_spec, cli, snapshot
 
 HOSTILE = [
@@ -48,9 +47,6 @@ HOSTILE = [
     "Zoë Łukasz ß β 中文 🙂",
 ]
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-needs_latex = pytest.mark.skipif(
-    not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs pdflatex and pdftotext"
-)
 
 
 def report_of(*blocks):
@@ -90,18 +86,6 @@ def assert_stays_text(text):
         "code",
         *[own] * 4,
     ]
-
-
-def compiled(file):
-    """The text of the PDF, and the log."""
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", file.name]
-    done = subprocess.run(command, cwd=file.parent, capture_output=True, timeout=240)
-    log = done.stdout.decode(errors="replace")
-    assert done.returncode == 0, log[-1500:]
-    text = subprocess.run(
-        ["pdftotext", "-layout", file.with_suffix(".pdf"), "-"], capture_output=True, check=True
-    )
-    return text.stdout.decode(), log
 
 
 @pytest.fixture(scope="module")

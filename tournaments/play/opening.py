@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from ...agents.person import Person
 from ...engine import InputError
-from ...exams.build import build_exam, check_same_exam
+from ...exams.build import build_exam, check_same_exam, with_name
 from ...exams.tools import check_tools
 from ...games import find_game
 from ...records.amendments import check_only_raised, check_same_run, with_planned_defaults
@@ -116,6 +116,7 @@ def continued(folder: RunFolder, draft: Draft, reopening: bool = False) -> tuple
     is_open = reopening or not folder.manifest.exists()
     spec = with_planned_defaults(folder, plan, draft.spec, is_open)
     if spec.task_options is not None and draft.origin is None:
+        spec = with_name(spec, (plan.spec.task_options or {}).get("name"))
         spec = spec.model_copy(update={"deals": plan.spec.deals})
     check_same_run(folder, plan, seed, spec, draft.origin, draft.line_up)
     check_only_raised(folder, plan, spec, is_open)
