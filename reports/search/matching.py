@@ -26,8 +26,8 @@ _ESCAPE = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\["\\/nrtf]')
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "f": "\f"}
 
 _LOWER = bytes(range(256)).lower()
-# Blanks and marks can be written in too many ways to test, and these letters may be the end of an escaped blank.
-_UNTESTED = bytes(code for code in range(128) if not chr(code).isalnum()) + b"nrtfNRTF"
+# Blanks and marks can be written in too many ways to test, and these letters may be the end of an escape.
+_UNTESTED = bytes(code for code in range(128) if not chr(code).isalnum()) + b"bnrtfBNRTF"
 _BEYOND_ASCII = re.compile(rb"[\xc2-\xf4][\x80-\xbf][\x80-\xf4]*")
 # An order's JSON lies in a response's JSON, which lies in the log's, and each doubles the backslashes.
 _NESTED_ESCAPES = re.compile(rb"\\u[0-9a-fA-F]{4}(?:\\{1,16}u[0-9a-fA-F]{4})*")

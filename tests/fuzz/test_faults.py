@@ -19,3 +19,7 @@ def test_a_setting_that_is_not_unicode_is_refused():
 def test_search_does_not_pass_over_an_escape_that_is_spelt_out_beside_an_accent(phrase):
     logged = json.dumps("é\\u0041é")
     assert all(Phrase(phrase).may_be_in(each.encode()) for each in (logged, json.dumps(logged)))
+
+
+def test_search_does_not_pass_over_a_backspace():
+    assert Phrase("so\bme").may_be_in(json.dumps("so\bme").encode())
