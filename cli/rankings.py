@@ -7,7 +7,7 @@ from ..engine.wording import count
 from ..reports.agreement.rankings import Order
 from ..reports.agreement.results import Comparison, Ranking
 from ..reports.document import TableBlock, figure_columns, label_column
-from ..reports.figures import figure, places_for, rank_range
+from ..reports.figures import margin, places_for, rank_range
 from .output import say
 from .prose import SHOWN, few, more, prose
 from .tables import print_columns
@@ -72,14 +72,22 @@ def print_summary(found: Comparison) -> None:
 
 def _cells(ranking: Ranking, agents: Sequence[str], with_ranges: bool) -> list[str]:
     places, sharing = places_for([a.rating for a in ranking.agents]), Counter(a.rank for a in ranking.agents)
-    figures = {a.name: figure(a.rating, a.low, a.high, places) for a in ranking.agents}
-    if ranking.has_ranks:
-        if with_ranges:
-            figures = {a.name: f"{figures[a.name]} #{rank_range(a)}" for a in ranking.agents}
-        width = max(map(len, figures.values()))
-        for a in ranking.agents:
-            figures[a.name] = f"{'=' * (sharing[a.rank] > 1)}{_ordinal(a.rank)} {figures[a.name]:>{width}}"
-    return [figures.get(name, "-") for name in agents]
+    parts = {
+        a.name: (
+            f"{'=' * (sharing[a.rank] > 1)}{_ordinal(a.rank)} " if ranking.has_ranks else "",
+            f"{a.rating:z.{places}f}",
+            margin(a.rating, a.low, a.high, places),
+            f" #{rank_range(a)}" if ranking.has_ranks and with_ranges else "",
+        )
+        for a in ranking.agents
+    }
+    # Each part is padded by itself, so that places and figures can be read down the column.
+    widths = [max((len(each[part]) for each in parts.values()), default=0) for part in (1, 2, 3)]
+    cells = {
+        name: place + value.rjust(widths[0]) + arm.ljust(widths[1]) + ranks.ljust(widths[2])
+        for name, (place, value, arm, ranks) in parts.items()
+    }
+    return [cells.get(name, "-") for name in agents]
 
 
 def _outcome_note(found: Comparison) -> str:

@@ -130,7 +130,7 @@ def test_nor_does_it_count_in_a_judges_ranking(tmp_path, mode):
     assert values(report(out)) == pytest.approx([values(report(out))[0]] * 3)
     found = compare(out)
     assert [agent.rank for agent in found.judges[0].ranking.agents] == [1, 1, 1]
-    assert any("It leaves out 2 matches whose deal lacks a rotation." in each for each in found.warnings)
+    assert "The ranking by critic, twin leaves out 2 matches whose deal lacks a rotation." in found.warnings
 
 
 @pytest.mark.slow
