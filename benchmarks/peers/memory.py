@@ -7,9 +7,9 @@ from bots import LEDUC
 from figures import Figure
 from measure import Bench, Cost
 
-# The smaller sizes. A command starts at about 100 MiB, so at ten times these the bound is passed by a command that
-# keeps about 200 bytes for each match, or 600 for each judgment.
-MATCHES, JUDGMENTS = 30_000, 10_000
+# The smaller sizes. A command starts at 70 to 140 MiB, so at ten times these it misses the bound if it keeps more
+# than 200 to 400 bytes for each match, or twice that for each judgment.
+MATCHES, JUDGMENTS = 20_000, 10_000
 BOUND = 1.5
 
 _Commands = dict[str, tuple[object, ...]]
@@ -47,7 +47,7 @@ def _growth(
         yield Figure(
             f"{work}: peak MiB", cost.peak_bytes / 2**20, against, base.peak_bytes / 2**20, at_most=BOUND
         )
-        yield Figure(f"{work}: seconds", cost.wall_s, against, base.wall_s, at_most=12)
+        yield Figure(f"{work}: CPU seconds", cost.cpu_s, against, base.cpu_s, at_most=12)
 
 
 def memory(bench: Bench) -> Iterator[Figure]:

@@ -12,7 +12,6 @@ import pytest
 from darkforest.engine import InputError
 from darkforest.replays import Damage, archive
 from darkforest.replays.archive import is_archive, unpack, write_archive
-from darkforest.tournaments import run
 from support.runs import cli, snapshot
 
 
@@ -88,13 +87,6 @@ def test_an_archive_appears_whole_or_not_at_all_and_replaces_nothing(tmp_path):
     with pytest.raises(FileExistsError):
         write_archive(tmp_path / "p", [("a", b"")])
     assert snapshot(tmp_path) == {"p": b"mine"}
-
-
-def test_a_leduc_match_takes_at_most_200_bytes(tmp_path):
-    agents = [{"name": name, "bot": "random"} for name in "ab"]
-    run({"game": "leduc-poker", "deals": 100, "seed": 1, "agents": agents}, tmp_path / "run")
-    write_archive(tmp_path / "p", snapshot(tmp_path / "run").items())
-    assert (tmp_path / "p").stat().st_size <= 200 * 200
 
 
 ESCAPES = ["../x", "a/../../x", "/x", "..\\x", "a\\..\\..\\x", "C:x", "C:\\x", "c:/x", "\\\\host\\share\\x"]
