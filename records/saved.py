@@ -73,11 +73,15 @@ def _holds_run(folder: RunFolder) -> bool:
     return folder.plan.exists() or folder.manifest.exists() or bool(folder.replay_files())
 
 
+def _runs_inside(path: Path) -> list[str]:
+    return sorted(str(plan.parent) for plan in path.glob("*/plan.json"))
+
+
 def loose_replays(path: Path) -> list[Path]:
-    """A replay file that stands alone, or those of a folder that is no run, such as saved episodes, by name."""
+    """A replay file that stands alone, or those of a folder that holds no run, such as saved episodes, by name."""
     if is_replay_file(path):
         return [path]
-    if _holds_run(RunFolder(path)):
+    if _holds_run(RunFolder(path)) or _runs_inside(path):
         return []
     return sorted(file for file in path.glob("*.dfr") if not is_clutter(file.name))
 
@@ -103,7 +107,7 @@ def run_folder(path: Path) -> RunFolder:
         )
         raise InputError(f"{path} is not a run: it holds only replays. Give it to {takers}.")
     if not _holds_run(folder):
-        inside = sorted(str(plan.parent) for plan in path.glob("*/plan.json"))
+        inside = _runs_inside(path)
         remedy = f"It holds several: {some(inside)}" if inside[1:] else "Give the --out folder of a run"
         raise InputError(f"{path} is not a run: it has no plan.json. {remedy}.")
     return folder

@@ -1,9 +1,11 @@
 """Episodes that were saved one to a file are verified and exported together."""
 
+import shutil
+
 import pytest
 
 import darkforest
-from support.runs import cli
+from support.runs import bot_spec, cli
 
 
 @pytest.fixture
@@ -52,3 +54,12 @@ def test_a_folder_verifies_as_its_files_joined_and_a_flipped_byte_is_found(episo
 def test_a_report_of_replays_names_the_commands_that_take_them(episodes, part):
     done = cli("report", episodes[0] / part)
     assert done.code == 2 and "it holds only replays" in done.err and "data or verify" in done.err
+
+
+def test_a_replay_that_lies_among_runs_does_not_stand_for_them(episodes, tmp_path):
+    runs = tmp_path / "runs"
+    for name in ("one", "two"):
+        darkforest.run(bot_spec(deals=1, rounds=1), runs / name)
+    shutil.copy(episodes[0] / "a.dfr", runs)
+    for done in (cli("verify", runs), cli("data", runs, "seats", "--out", tmp_path / "seats.csv")):
+        assert done.code == 2 and "It holds several" in done.err
