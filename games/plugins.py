@@ -4,6 +4,8 @@ Only an installed package's code is loaded, and only when its plug-in is named o
 is broken, or whose name is taken, raises an InputError that names its package, and leaves the rest usable.
 """
 
+import atexit
+import gc
 import sys
 import sysconfig
 import traceback
@@ -78,6 +80,8 @@ def load_plugin(group: str, name: str, accept: Callable[[Any], T], built_in: Con
     which = f"the plug-in {name!r} of the package {_package(entry)}"
     if name in built_in:
         raise InputError(f"{which} is refused: that name is built in. Give it a name of its own.")
+    # A command ends without the collector's last passes, but those write out a file that a module leaves open.
+    atexit.unregister(gc.freeze)
     try:
         # What a module prints on import must not end up among a command's JSON.
         with redirect_stdout(sys.stderr):
