@@ -57,8 +57,8 @@ class Match:
     """
 
     __slots__ = (
-        "_asked", "_checks_claims", "_defaults", "_log", "_number", "_orders", "_play", "_retries", "_single", "_table",
-        "_tools", "frames", "header", "outcome", "pending", "tool",
+        "_asked", "_checks_claims", "_defaults", "_log", "_number", "_orders", "_play", "_requests", "_retries",
+        "_single", "_table", "_tools", "frames", "header", "outcome", "pending", "tool",
     )  # fmt: skip
 
     def __init__(
@@ -83,6 +83,8 @@ class Match:
         self._asked = [0] * seats
         self._defaults = [0] * seats
         self._orders: dict[int, Any] = {}
+        # By the number of their decision. An agent could put another request into its view.
+        self._requests: dict[int, Request] = {}
         self._single = False
         self._advance(None)
 
@@ -111,7 +113,7 @@ class Match:
             return
         failed: list[tuple[Decision, str, str]] = []
         for decision, answer in zip(self.pending, answers, strict=True):
-            if fault := self._take(decision.view.request, answer):
+            if fault := self._take(self._requests[decision.number], answer):
                 failed.append((decision, *fault))
         # Rejections follow all the inputs, so that re-execution finds the inputs side by side.
         self.pending = [again for fault in failed if (again := self._reject(*fault))] if failed else []
@@ -122,7 +124,7 @@ class Match:
     def _submit_single(self, answer: Answer) -> None:
         """The usual turn, in which one seat is asked and there is nothing to collect."""
         decision = self.pending[0]
-        request = decision.view.request
+        request = self._requests[decision.number]
         fault = self._take(request, answer)
         if fault and (again := self._reject(decision, *fault)):
             self.pending = [again]
@@ -165,7 +167,7 @@ class Match:
 
     def _reject(self, decision: Decision, kind: str, reason: str) -> Decision | None:
         """Tell a seat why its answer failed. Returns its next try, or gives it the default."""
-        request = decision.view.request
+        request = self._requests[decision.number]
         self._table.reject(request.seat, reason, kind)
         if kind in RETRIED and decision.tries <= self._retries:
             return self._decision(request, decision.number, decision.tries + 1)
@@ -191,8 +193,10 @@ class Match:
             self._finish(stop.value)
             return
         self._single = isinstance(asked, Request)
+        self._requests = {}
         for request in (asked,) if isinstance(asked, Request) else _in_seat_order(asked):
             self._number += 1
+            self._requests[self._number] = request
             self.pending.append(self._decision(request, self._number, 1))
             self._asked[request.seat] += 1
 

@@ -121,7 +121,9 @@ class Positions(Generic[_Result]):
             if (reply := next(earlier, None)) is None:
                 feeds[view.seat].frames = seen
                 reply = answer(View(request, view.seats, view.options, feeds[view.seat]))
-            steps.append((_Turn(request, seen), _plain_order(reply)))
+            # An illegal order may be of any length, and MAX_BYTES counts only the part that is logged.
+            order = _plain_order(reply)
+            steps.append((_Turn(request, seen), order if _is_listed(order, request) else None))
             return reply
 
         def noted_tool(tool: Tool) -> Any:
@@ -138,6 +140,10 @@ class Positions(Generic[_Result]):
                 after, key = after.setdefault(key, position), taken
             after[key] = played
         return played
+
+
+def _is_listed(order: object, request: Request) -> bool:
+    return type(request.legal) is Choice and order in request.legal.values
 
 
 def _is_constant(request: Request) -> bool:

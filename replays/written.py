@@ -11,6 +11,10 @@ from .dfr import Replay
 from .folder import ReplayFile, RunFolder, named
 from .indexing import Index, Indexed
 
+MAX_FILES = (
+    4000  # which hold up to two million matches. Later files are parsed, so that memory stays bounded.
+)
+
 # For one run at a time, so that memory does not grow with the number of runs.
 _indexes: dict[Path, dict[range, Index]] = {}
 
@@ -19,7 +23,8 @@ def save_indexed(folder: RunFolder, matches: range, data: bytes, index: Index) -
     folder.save_matches(matches, data)
     if folder.replays not in _indexes:
         _indexes.clear()
-    _indexes.setdefault(folder.replays, {})[matches] = index
+    if len(known := _indexes.setdefault(folder.replays, {})) < MAX_FILES:
+        known[matches] = index
 
 
 def was_written_here(folder: RunFolder) -> bool:

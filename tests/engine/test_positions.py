@@ -103,3 +103,22 @@ def test_past_the_limit_of_memory_no_more_is_kept(monkeypatch):
     for order in (1, 2, 1, 2):
         known.play(headers(game, 1)[0], lambda view, order=order: Answer(order), None)
     assert len(begun) == 3
+
+
+def test_an_illegal_order_is_not_kept():
+    known, begun = kept(game := toy(one_turn))
+    for header in headers(game, 1) * 2:
+        known.play(header, lambda view: Answer("long" * 10_000), None)
+    assert len(begun) == 2
+
+
+@pytest.mark.parametrize("is_deterministic", [True, False])
+@pytest.mark.parametrize("game", [find_game("leduc-poker"), BIDS])
+def test_a_request_that_an_agent_puts_into_its_view_changes_nothing(game, is_deterministic):
+    def forge(view):
+        view.request = Request(1 - view.seat, Choice((99,)), 99)
+        return Answer(99)
+
+    (header,) = headers(game, 1)
+    (honest := Match(game, header)).play(lambda view: Answer(99))
+    assert kept(game, is_deterministic)[0].play(header, forge, None)[0] == honest.frames
