@@ -49,9 +49,8 @@ def build_exam(spec: Spec, seed: bytes, holdout: Holdout | None = None) -> Exam:
     deals = 1 if spec.has_person else len(tasks) * options.repeats
     _check_playable(spec, tasks, deals)
     if is_sample and spec.seed is None and holdout is None:
-        LOG.warning(
-            "This run has no seed, so no other run will draw the same sample or be comparable with it. "
-            "To compare runs, give each the same seed."
+        LOG.info(
+            "  seed     none, so another run draws other questions. To compare runs, give each the same seed."
         )
     named = with_name(spec, benchmark).model_copy(update={"deals": deals})
     return Exam(named, tasks, _card(spec))

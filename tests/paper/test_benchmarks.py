@@ -149,7 +149,7 @@ def test_one_model_asked_in_two_ways_is_never_pooled_except_by_an_earlier_editio
 def test_samples_say_what_is_asked_and_when_they_cannot_be_compared(tmp_path, caplog):
     caplog.set_level("INFO", "darkforest.questions")
     one, other = (sit(tmp_path / str(seed), str(seed), seed=seed, sample=7) for seed in (1, 2))
-    assert "sample   7 of them" in caplog.text and "no seed" not in caplog.text
+    assert "sample   7 of them" in caplog.text and "seed     none" not in caplog.text
     found = medal_table([one, other]).benchmarks
     common = set.intersection(*({t["id"] for t in SavedRun(r).plan.schedule.tasks} for r in (one, other)))
     assert [each.setting for each in found.columns] == ["set 1", "set 2"]
@@ -157,9 +157,9 @@ def test_samples_say_what_is_asked_and_when_they_cannot_be_compared(tmp_path, ca
         f"The columns of GSM8K are not comparable: their questions differ ({len(common)} in both)."
     ]
     sit(tmp_path / "all", seed=None, sample=12)
-    assert "no seed" not in caplog.text
+    assert "seed     none" not in caplog.text
     sit(tmp_path / "unseeded", seed=None, sample=7)
-    assert "This run has no seed" in caplog.text
+    assert "seed     none" in caplog.text
 
 
 def test_an_import_of_several_tasks_has_a_column_for_each(theirs, tmp_path):
@@ -195,6 +195,17 @@ def test_a_name_is_the_users_own_and_is_withheld_with_the_tasks(theirs, tmp_path
         assert "Ledger" in tex.read_text(encoding="utf-8")
         darkforest.write_latex(runs, tex, withhold=["tasks"])
         assert "Ledger" not in tex.read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+def test_a_recognised_name_stays_when_the_run_is_resumed_and_extended(ours, tmp_path):
+    with Server(lambda request: "Answer: 1") as server:
+        options = {"tasks": str(ours.parent / "test.jsonl"), "sample": 2}
+        spec = {"game": "exam", "seed": 1, "options": options, "agents": [model(server.url)]}
+        run(spec, out := tmp_path / "run")
+        run(spec, out)
+        darkforest.run(spec | {"options": options | {"sample": 3}}, out, extend=True)
+    assert (report(out).benchmark, report(out).completed) == ("GSM8K", 3)
 
 
 def test_an_unknown_cost_names_the_remedy(ours):
