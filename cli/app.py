@@ -50,7 +50,9 @@ class _Command(Grouped):
         _, _, flags = parser.parse_args(list(args))
         for flag, times in Counter[Any](flags).items():
             if times > 1 and not (flag.multiple or flag.is_flag):
-                warn(f"Warning: {flag.opts[0]} is given {times} times, and only the last one counts.")
+                from .tables import print_warnings
+
+                print_warnings([f"{flag.opts[0]} is given {times} times, and only the last one counts."])
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:

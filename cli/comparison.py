@@ -20,7 +20,7 @@ from .disagreement import (
     print_stance,
 )
 from .document import print_blocks
-from .output import say
+from .output import program, say
 from .prose import SHOWN, few, more, prose
 from .rankings import print_rankings, print_summary
 from .tables import print_columns
@@ -75,7 +75,7 @@ def print_comparison(found: Comparison, run: str = "RUN") -> None:
         prose(
             f"Two judges put {count(len(reversals), 'pair')} of agents in opposite orders. For the cases of one:"
         )
-        say(f"  darkforest compare {run} --pair {shlex.join([first.above, first.below])}")
+        say(f"  {program()} compare {run} --pair {shlex.join([first.above, first.below])}")
     print_rankings(found)
     print_conclusions(found)
     if not print_reversals(found):
@@ -130,7 +130,7 @@ def _print_marks(found: Comparison) -> None:
             every = (
                 f"--json lists all {len(marks.differences):,}. " if marks.differences[_DIFFERENCES:] else ""
             )
-            prose(f"{every}Read one with: darkforest show RUN --match N")
+            prose(f"{every}Read one with: {program()} show RUN --match N")
 
 
 def _mark(right: bool, read: str | None) -> str:

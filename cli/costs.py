@@ -11,7 +11,7 @@ from ..tournaments.play.estimate import AgentEstimate, Estimate
 from ..tournaments.play.trial import AgentTrial, Trial
 from .output import say, say_json
 from .receipts import print_rows, settings_text
-from .tables import print_table, print_warning, say_wrapped
+from .tables import print_table, print_warnings, say_wrapped
 
 _Row = TypeVar("_Row", AgentEstimate, AgentTrial)
 
@@ -33,8 +33,7 @@ def print_estimate(estimate: Estimate, as_json: bool) -> None:
         say_json(asdict(estimate))
     else:
         _print_estimate(estimate)
-    for warning in estimate.warnings:
-        print_warning(warning)
+    print_warnings(estimate.warnings)
 
 
 def _print_estimate(estimate: Estimate) -> None:
@@ -114,8 +113,7 @@ def print_trial(trial: Trial, as_json: bool) -> None:
         say_json(asdict(trial))
     else:
         _print_trial(trial)
-    for warning in trial.warnings:
-        print_warning(warning)
+    print_warnings(trial.warnings)
 
 
 def _print_trial(trial: Trial) -> None:

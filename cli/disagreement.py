@@ -6,7 +6,7 @@ from ..engine.wording import count
 from ..judges.items import cited_event
 from ..reports.agreement.results import Case, Comparison, Conclusion, JudgePair, Reversal
 from ..reports.agreement.verdicts import LEAN
-from .output import say
+from .output import program, say
 from .prose import SHOWN, few, more, prose
 from .rankings import print_rankings
 
@@ -218,6 +218,6 @@ def print_pair(found: Comparison, two: Sequence[str], limit: int, run: str) -> N
         print_case(case, list(case.judges)[:SHOWN], bool(found.references), whole=True)
         if unshown := list(case.judges)[SHOWN:]:
             prose(f"Choose with --judge to see {few(unshown)}.", 4)
-        say(*(f"    darkforest show {run} --match {place}" for place in _places(case)))
+        say(*(f"    {program()} show {run} --match {place}" for place in _places(case)))
     if cases[limit:]:
         say("", f"... and {len(cases) - limit:,} more. --limit {len(cases)} shows all.")

@@ -20,16 +20,16 @@ def finish(result: RunResult, as_json: bool) -> None:
         _print_results(result)
     for each in result.runs if isinstance(result, SweepResult) else [result]:
         if each.judging:
-            from .judging import print_warnings
+            from .tables import print_warnings
 
-            print_warnings(each.judging)
+            print_warnings(each.judging.warnings)
     exit_if_stopped(result)
 
 
 def _print_results(result: RunResult) -> None:
     from .document import print_brief_report
     from .sweeps import print_sweep_report
-    from .tables import print_warning
+    from .tables import print_warnings
 
     if result.judging:
         from .judging import print_judging
@@ -40,8 +40,7 @@ def _print_results(result: RunResult) -> None:
     )
     say("", f"Saved {count(result.matches, 'match', 'matches')} in {result.out}.")
     say(f"root        {result.root}", f"replay_root {result.replay_root}")
-    for warning in warnings:
-        print_warning(warning)
+    print_warnings(warnings)
 
 
 def exit_if_stopped(result: RunResult) -> None:

@@ -14,8 +14,8 @@ from ..tournaments.judging.peer_setup import has_questions
 from ..tournaments.judging.running import Judging
 from ..tournaments.judging.setup import build_judges
 from ..tournaments.judging.workload import JudgeResult
-from .output import say, warn
-from .tables import listed, print_warning, say_wrapped
+from .output import program, say, warn
+from .tables import listed, say_wrapped
 
 
 def _fits(judge: JudgeSpec, run: SavedRun) -> bool:
@@ -56,7 +56,7 @@ def judge_choices(path: Path) -> str:
     if earlier := described(run):
         lines += ["", "Its judges so far. To judge what one of them saw, give --deals-of NAME:"]
         lines += [f"  {line}" for line in earlier]
-    return "\n".join([*lines, "", f"To judge by hand: darkforest review {shell(path)}"])
+    return "\n".join([*lines, "", f"To judge by hand: {program()} review {shell(path)}"])
 
 
 def print_judging(done: Judging, dry_run: bool = False) -> None:
@@ -102,8 +102,3 @@ def _held(each: JudgeResult) -> list[str]:
     if each.kind == "model":
         lines.append(f"{count(each.calls, 'call')}, spend {spend(each.cost_usd, each.unknown_calls)}")
     return lines
-
-
-def print_warnings(done: Judging) -> None:
-    for warning in done.warnings:
-        print_warning(warning)

@@ -130,6 +130,15 @@ def mute(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
+def _has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def need_terminal(command: str, instead: str) -> None:
+    if not _has_terminal():
+        raise InputError(f"{command} needs a terminal. {instead}")
+
+
 def program() -> str:
     """How to call this program again, also from a virtual environment that is not activated."""
     import shutil

@@ -58,10 +58,11 @@ def print_table(title: str, columns: Sequence[Column], rows: Iterable[Sequence[s
         out.print(listing)
 
 
-def print_warning(text: str) -> None:
-    with paused():
-        sys.stdout.flush()
-        console(stderr=True).print(Text(inert(f"WARNING: {text}"), style="bold red"), soft_wrap=True)
+def print_warnings(warnings: Iterable[str]) -> None:
+    for text in warnings:
+        with paused():
+            sys.stdout.flush()
+            console(stderr=True).print(Text(inert(f"WARNING: {text}"), style="bold red"), soft_wrap=True)
 
 
 def listed(counts: dict[str, int]) -> str:

@@ -41,7 +41,7 @@ class GameFamily:
 
 def _skipped(error: Exception) -> None:
     """One broken plug-in must not hide the other games."""
-    logging.getLogger("darkforest").warning("Warning: %s", error)
+    logging.getLogger("darkforest").warning("Left out: %s", error)
 
 
 def _is_leak_tested(game: Game) -> bool | None:

@@ -31,7 +31,7 @@ def compare(
     from ...reports import compare
     from ...reports.agreement.between import between
     from ..comparison import print_between, print_comparison
-    from ..tables import print_warning
+    from ..tables import print_warnings
 
     if limit is not None and (pair is None or as_json):
         raise InputError("--limit shortens the text of --pair. Give --pair, and leave out --json.")
@@ -46,8 +46,7 @@ def compare(
     else:
         chosen = "".join(f" --judge {shlex.quote(name)}" for name in judge or ())
         print_comparison(found, shell(run) + chosen)
-    for warning in found.warnings:
-        print_warning(warning)
+    print_warnings(found.warnings)
 
 
 COMMANDS: Commands = {

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..output import AsJson, Commands, count, say, say_json, shell
+from ..output import AsJson, Commands, count, program, say, say_json, shell
 
 
 def crowd(
@@ -19,7 +19,7 @@ def crowd(
 ) -> None:
     """Gather many models' answers, for the novelty judge to score against."""
     from ...tournaments.judging import crowds
-    from ..tables import print_warning
+    from ..tables import print_warnings
 
     made = crowds.crowd(runs, out, of_judge=of_judge)
     if as_json:
@@ -29,10 +29,9 @@ def crowd(
             f"Wrote {out}: {count(made.answers, 'answer')} of {count(len(made.models), 'model')} "
             f"to {count(made.prompts, 'prompt')}.",
             f"digest {made.digest}",
-            f"Next: darkforest judge RUN --judge novelty --crowd {shell(out)}",
+            f"Next: {program()} judge RUN --judge novelty --crowd {shell(out)}",
         )
-    for warning in made.warnings:
-        print_warning(warning)
+    print_warnings(made.warnings)
 
 
 COMMANDS: Commands = {crowd: ["crowd runs/llmfao runs/mine --out crowd.json"]}

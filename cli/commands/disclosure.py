@@ -97,7 +97,7 @@ def challenge(
         say_json(asdict(added))
         return
     what = f"The answer to {answer}" if answer else f"Challenge {added.id}"
-    say(f"{what} is saved in {added.folder}. To list all: darkforest disclosure {shell(run)}")
+    say(f"{what} is saved in {added.folder}. To list all: {program()} disclosure {shell(run)}")
     if is_packet(run):
         say(f"The packet is unchanged. Send {added.folder.parent} to its organiser.")
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..output import AsJson, Commands, count, say, say_json, shell, warn
+from ..output import AsJson, Commands, count, program, say, say_json, shell
 
 if TYPE_CHECKING:
     from ...tournaments.imports.results import Imported, ImportedEpisodes
@@ -60,6 +60,7 @@ def import_(
     from ...tournaments.imports import import_run
     from ...tournaments.imports.results import ImportedEpisodes
     from ..flags import pairs_from
+    from ..tables import print_warnings
 
     columns = pairs_from("--column", column or [], "NAME=HEADING, such as model=name")
     done = import_run(
@@ -78,8 +79,7 @@ def import_(
         _print_episodes(done)
     else:
         _print(done)
-    for warning in done.warnings:
-        warn(f"Warning: {warning}")
+    print_warnings(done.warnings)
 
 
 def _print(done: "Imported") -> None:
@@ -117,7 +117,7 @@ def _print(done: "Imported") -> None:
         if judge.own_model:
             say_wrapped(f"{judge.name} judges its own model in {count(judge.own_model, 'verdict')}.")
     steps = ["report", "show", *(["compare"] if done.judges else [])]
-    say("", "Try next:", *(f"  darkforest {step} {shell(done.out)}" for step in steps))
+    say("", "Try next:", *(f"  {program()} {step} {shell(done.out)}" for step in steps))
 
 
 def _print_episodes(done: "ImportedEpisodes") -> None:
@@ -148,7 +148,7 @@ def _print_episodes(done: "ImportedEpisodes") -> None:
     )
     first = shell(done.runs[0].out)
     steps = [f"report {first}", f"show {first} --match 0", f"view {first}"]
-    say("", "Try next:", *(f"  darkforest {step}" for step in steps))
+    say("", "Try next:", *(f"  {program()} {step}" for step in steps))
 
 
 COMMANDS: Commands = {

@@ -16,6 +16,7 @@ from ..output import (
     Scheduler,
     TimeoutS,
     count,
+    program,
     say,
     say_json,
     shell,
@@ -89,8 +90,9 @@ def judge(
     from ...tournaments import judge
     from ...workers.stopping import how_to_continue
     from ..flags import given
-    from ..judging import judge_choices, print_judging, print_warnings
+    from ..judging import judge_choices, print_judging
     from ..progress import on_cluster, progress_bar
+    from ..tables import print_warnings
 
     judges, reviewers = judges or [], reviewers or []
     if not judges and not reviewers:
@@ -131,8 +133,8 @@ def judge(
                 say(f"The packet is unchanged. Your judgments are in {done.beside}")
             step = "report" if reviewers or "peer" in judges else "compare"
             if any(each.statuses.get("ok") for each in done.judges):
-                say(f"Next: darkforest {step} {shell(run)}")
-    print_warnings(done)
+                say(f"Next: {program()} {step} {shell(run)}")
+    print_warnings(done.warnings)
     if done.stopped is not None:
         left = count(sum(each.remaining for each in done.judges), "judgment")
         warn(f"Stopped early: {done.stopped.rstrip('.')}.\n{left} to go. {how_to_continue(done.stop_kind)}")

@@ -11,7 +11,7 @@ import typer
 from typer import Argument, Option
 
 from ...engine.activity import paused
-from ..output import STOPPED_EARLY, Commands, MaxReplyBytes, say, shell, warn
+from ..output import STOPPED_EARLY, Commands, MaxReplyBytes, need_terminal, program, say, shell, warn
 from ..request_options import with_model_flags
 
 if TYPE_CHECKING:
@@ -75,18 +75,13 @@ def play(
     loaded = loaded.model_copy(update={"seed": number_or_text(seed) if seed else None})
     limits = given(max_cost_usd=max_cost_usd, timeout_s=timeout_s, max_reply_bytes=max_reply_bytes)
     loaded = with_limits(with_person(loaded, rivals, seat, name), limits)
-    if not _has_terminal():
-        raise InputError("play needs a terminal. To seat a script, give it as a `command` agent in a spec.")
+    need_terminal("play", "To seat a script, give it as a `command` agent in a spec.")
 
     live = LiveMatch(loaded, out or unused_folder("play"))
     with paused():
         _show_table(live)
-    again = f"darkforest {shlex.join(sys.argv[1:])}" + ("" if out else f" --out {shell(live.out)}")
+    again = f"{program()} {shlex.join(sys.argv[1:])}" + ("" if out else f" --out {shell(live.out)}")
     _print_ending(live, again)
-
-
-def _has_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _from_flags(
@@ -169,7 +164,7 @@ def _print_ending(live: "LiveMatch", again: str) -> None:
         warn(f"Every order so far is saved. To continue:\n  {again}")
         raise typer.Exit(STOPPED_EARLY)
     say(*result_words(replay, live.seat), "", f"Saved in {out}. Next:")
-    say(*(f"  darkforest {command} {out}" for command in ("view", "verify", "receipt")))
+    say(*(f"  {program()} {command} {out}" for command in ("view", "verify", "receipt")))
 
 
 COMMANDS: Commands = {

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..output import AsJson, Commands, Run, Workers, count, say, say_json, shell, warn
+from ..output import AsJson, Commands, Run, Workers, count, program, say, say_json, shell
 from ..review import Accept, Include, Pattern, Withhold, findings_shown, review_keywords
 
 
@@ -27,6 +27,7 @@ def export(
     from ...functions.publishing import export
     from ...packets.collection_exporting import ExportedCollection
     from ..progress import progress_bar
+    from ..tables import print_warnings
 
     asked = review_keywords(include, withhold, accept, pattern)
     with findings_shown(as_json), progress_bar("Verifying") as on_progress:
@@ -47,9 +48,8 @@ def export(
         if made.signed_by:
             say(f"Signed with {made.signed_by}")
         say(f"root        {made.root}", f"packet_root {made.packet_root}")
-        say(f"Publish the packet_root apart from the packet. To check it: darkforest verify {shell(out)}")
-    for warning in made.warnings:
-        warn(f"Warning: {warning}")
+        say(f"Publish the packet_root apart from the packet. To check it: {program()} verify {shell(out)}")
+    print_warnings(made.warnings)
 
 
 def append(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..output import AsJson, Commands, count, say, say_json, warn
+from ..output import AsJson, Commands, count, say, say_json
 
 if TYPE_CHECKING:
     from ...reports.ratings import Ratings
@@ -30,6 +30,7 @@ def rate(
     from ...engine import InputError
     from ...reports.spreadsheet import write_csv
     from ...reports.votes import rate_file
+    from ..tables import print_warnings
 
     if csv and csv.exists() and file.exists() and csv.samefile(file):
         raise InputError(f"--csv {csv}: that would overwrite the votes. Choose another path.")
@@ -40,8 +41,7 @@ def rate(
         say_json(asdict(result))
     else:
         _print(result, f"{by} value" if by else "vote")
-    for note in result.notes:
-        warn(f"Note: {note}")
+    print_warnings(result.notes)
 
 
 def _print(result: "Ratings", unit: str) -> None:

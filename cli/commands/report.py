@@ -101,7 +101,7 @@ def report(
     from ...records.collections import all_runs
     from ...reports.across.versus import versus as compare_two
     from ...reports.sources import Options
-    from ..tables import print_warning
+    from ..tables import print_warnings
 
     runs, scorecard = all_runs(runs), scorecard or scorecard_file is not None
     files = _Files(csv, html, markdown, latex, review_keywords(include, withhold, accept, pattern))
@@ -127,8 +127,7 @@ def report(
             warnings = _report_several(runs, paired, files, as_json)
         else:
             warnings = _report_one(runs[0], Options(judge, scorecard, scorecard_file), paired, files, as_json)
-    for warning in warnings:
-        print_warning(warning)
+    print_warnings(warnings)
     for file in files.reviewed().values():
         warn(f"Wrote {file}")
 

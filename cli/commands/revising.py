@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from ..output import MATCH, AsJson, Commands, MaxReplyBytes, Run, TimeoutS, say, say_json, shell
+from ..output import MATCH, AsJson, Commands, MaxReplyBytes, Run, TimeoutS, program, say, say_json, shell
 
 if TYPE_CHECKING:
     from ...tournaments.play.rerunning import Divergence
@@ -79,8 +79,8 @@ def readjudicate(
             [f"--rules {found.game}", *(f"--option {each}" for each in option or [])],
         )
         again = f"--match {first['match']} --from-decision {first['decision']} {' '.join(flags)}"
-        say(f"To play one on: darkforest rerun {shell(run)} {again} --out RUN3")
-    say("", f"Saved in {out}. For the new standings: darkforest report {shell(out)}", f"root {found.root}")
+        say(f"To play one on: {program()} rerun {shell(run)} {again} --out RUN3")
+    say("", f"Saved in {out}. For the new standings: {program()} report {shell(out)}", f"root {found.root}")
 
 
 def rerun(

@@ -1,20 +1,12 @@
 """The commands that open a screen."""
 
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from ...engine.activity import paused
-from ..output import MATCH, Commands, RunOrPacket, count, say, shell
-
-
-def _need_terminal(command: str, instead: str) -> None:
-    from ...engine import InputError
-
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise InputError(f"{command} needs a terminal. {instead}")
+from ..output import MATCH, Commands, RunOrPacket, count, need_terminal, program, say, shell
 
 
 def view(
@@ -45,7 +37,7 @@ def view(
         raise InputError(f"--seat must be from 0 to {len(first.seats) - 1} in match {first.match}.")
     if first and moment:
         moment.check_within(len(read_row(first).frames))
-    _need_terminal("view", f"For text, use: darkforest show {shell(path)}")
+    need_terminal("view", f"For text, use: {program()} show {shell(path)}")
     app = ViewerApp(library, first, seat, light, moment and moment.event)
     with paused():
         app.run()
@@ -72,7 +64,7 @@ def review(
     from ...tui.review import ReviewApp
 
     saved = SavedRun(run)
-    _need_terminal("review", "Votes cast elsewhere come in with `darkforest import answers --verdicts`.")
+    need_terminal("review", "Votes cast elsewhere come in with `darkforest import answers --verdicts`.")
     terms = Terms(name, instructions or INSTRUCTIONS, sees, outcome)
     with (
         reviewing(saved, terms, voter, sample, seed, () if at_random else disputed_items(saved)) as votes,
@@ -81,7 +73,7 @@ def review(
         ReviewApp(votes).run()
     if votes.votes:
         stored = f"Saved {count(votes.votes, 'vote')} as the judge {votes.terms.name!r}."
-        say(f"{stored} To compare: darkforest compare {shell(run)}")
+        say(f"{stored} To compare: {program()} compare {shell(run)}")
     else:
         say("No vote was cast.")
 

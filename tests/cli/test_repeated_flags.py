@@ -35,5 +35,5 @@ def test_a_name_that_is_given_twice_is_refused(tmp_path, monkeypatch, line, said
 def test_a_repeated_flag_of_one_value_is_warned_of_and_the_last_counts():
     done = cli(*RUN.split(), "--deals", 2, "--agent", "trader", "--json", "--json")
     assert (done.code, done.json["matches"]) == (0, 8)
-    assert done.err.startswith("Warning: --deals is given 2 times, and only the last one counts.\n")
+    assert done.err.startswith("WARNING: --deals is given 2 times, and only the last one counts.\n")
     assert done.err.count("is given") == 1

@@ -8,7 +8,6 @@ import pytest
 from textual import events
 
 from darkforest.agents.person import Person
-from darkforest.cli.commands import play as play_command
 from darkforest.records.saved import saved_matches
 from darkforest.reports import receipt
 from darkforest.tui.play import PlayApp
@@ -56,7 +55,7 @@ class Player:
 @pytest.fixture(autouse=True)
 def _in_a_terminal(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(play_command, "_has_terminal", lambda: True)
+    monkeypatch.setattr("darkforest.cli.output._has_terminal", lambda: True)
 
 
 def play(script, *arguments, size=(80, 24)):
@@ -217,7 +216,7 @@ def test_a_rival_whose_key_is_refused_stops_the_match_with_the_reason():
     ],
 )
 def test_bad_input_is_refused_before_anything_is_written(tmp_path, monkeypatch, arguments, said):
-    monkeypatch.setattr(play_command, "_has_terminal", lambda: False)
+    monkeypatch.setattr("darkforest.cli.output._has_terminal", lambda: False)
     done = cli("play", *arguments)
     assert (done.code, said in done.err, list(tmp_path.iterdir())) == (2, True, [])
 
