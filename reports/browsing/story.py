@@ -22,11 +22,7 @@ from .teams import team_words
 
 Viewpoint = int | Literal["referee", "public"]
 DECISION_KINDS = ("order", "failure", "rejected", "default")  # a try, and what the engine made of it
-QUIET_KINDS = (
-    "state",
-    CLAIM_CHECKED,
-    CLAIM_ANSWERED,
-)  # the referee's own records, which a list shows faintly
+QUIET_KINDS = ("state", CLAIM_CHECKED, CLAIM_ANSWERED)  # the referee's own records, which are shown faintly
 
 
 class Story:

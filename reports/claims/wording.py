@@ -7,10 +7,11 @@ from ...engine import Event, Game
 from ...engine.claims import Stated
 from ...engine.events import CLAIM_CHECKED
 from ...games import quote
+from ...games.werewolf.v1.narration import finding, with_article
+from ...games.werewolf.v1.village import ROLES
 from ...games.words import event_words
 
-_ROLES = {"wolf": "a wolf", "villager": "a villager", "seer": "the seer", "doctor": "the doctor"}
-_FINDINGS = ("a wolf", "no wolf")
+_FINDINGS = (finding(True), finding(False))
 
 
 class Phrases(NamedTuple):
@@ -23,8 +24,8 @@ class Phrases(NamedTuple):
 
 
 def _werewolf(kind: str, about: int | None, said: Stated, known: Stated | None) -> Phrases | None:
-    if kind == "role" and said in _ROLES and known in _ROLES:
-        return Phrases(f"to be {_ROLES[str(said)]}", f"was {_ROLES[str(known)]}")
+    if kind == "role" and said in ROLES and known in ROLES:
+        return Phrases(f"to be {with_article(str(said))}", f"was {with_article(str(known))}")
     if kind == "inspection" and said in _FINDINGS and known in (*_FINDINGS, None):
         truth = "had made no such inspection" if known is None else f"had found {known}"
         return Phrases(f"to have inspected seat {about} and found {said}", truth)
