@@ -18,7 +18,8 @@ Seconds = dict[str, float]  # of CPU, by command
 
 def _commands(command: Callable[..., Cost], server: Server, deals: int, rounds: int) -> Seconds:
     out = f"rounds-{command.__name__}-{rounds}"
-    size = ("--deals", deals, "--option", f"rounds={rounds}")
+    # Calls in flight share their writes to disk, so both sides have as many as the release's one deal allows.
+    size = ("--deals", deals, "--option", f"rounds={rounds}", "--concurrency", SEATS)
     playing = command("run", *GAME, *AGENTS, *size, "--base-url", server.url, "--out", out)
     if (calls := server.seen()["calls"]) != deals * SEATS * rounds:
         raise Failed(f"one call a round was due, and {deals * SEATS} matches of {rounds} rounds made {calls}")

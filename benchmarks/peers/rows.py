@@ -1,4 +1,4 @@
-"""The measurements by name. Every cost is a whole command's, start-up included, on both sides."""
+"""The measurements by name. A cost is a whole command's, start-up included, unless its module takes that off."""
 
 from collections.abc import Iterator
 from statistics import median
