@@ -23,10 +23,11 @@ def shown(monkeypatch):
     terminal = io.StringIO()
     made = status.Status(Console(file=terminal, force_terminal=True, no_color=True, width=80))
     monkeypatch.setattr(status, "_statuses", [made])
+    started = time.monotonic()
 
     def after(seconds):
         before = terminal.tell()
-        made.draw(time.monotonic() + seconds)
+        made.draw(started + seconds)
         return terminal.getvalue()[before:]
 
     after.terminal = terminal
