@@ -291,5 +291,5 @@ def _differences(group: Sequence[Exam]) -> list[str]:
         return [f"they have the same {count(len(common), 'question')} and keys, but {ways[0]}", *ways[1:]]
     if len({frozenset(str(task.get("turns")) for task in exam.tasks) for exam in group}) == 1:
         return ["they have the same questions, but other keys or options", *ways]
-    of_all = "both" if len(group) == 2 else "all of them"
-    return [f"their questions differ ({f'{len(common):,}' if common else 'none'} in {of_all})", *ways]
+    of_all = "both" if len(group) == 2 else "all"
+    return [f"their questions differ ({f'{len(common):,}' if common else 'none'} common to {of_all})", *ways]

@@ -48,9 +48,9 @@ def _key(found: Benchmarks) -> Iterator[str]:
     dash = ", and a dash means no result" if len(results) < len(found.models) * len(found.columns) else ""
     yield f"Figures are comparable only within a column{dash}. A reply without an answer counts as wrong."
     if any(each.leads for each in results):
-        yield f"{_LEADS} Ahead of all others in its column by more than chance, compared question by question."
+        yield f"A {_LEADS} marks a lead over all others in the column that a paired test sets apart from chance."
     if not all(each.comparable for each in results):
-        yield f"{_APART} Over other questions than the rest of its column, and so not comparable with it."
+        yield f"A {_APART} marks a figure over other questions than the rest of its column, so not comparable."
     if any(each.low is None and each.comparable for each in results):
         yield f"There is no interval for results that never vary, or for fewer than {MIN_CLUSTERS} questions."
     if any(column.imported for column in found.columns):

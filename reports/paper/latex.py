@@ -31,8 +31,7 @@ _PREAMBLE = rf"""\documentclass{{article}}
 \raggedright"""
 _TITLES = {1: "section", 2: "subsection", 3: "subsubsection", 4: "subsubsection"}
 _SMALL = r"\footnotesize\setlength{\tabcolsep}{4pt}"
-_ACROSS = 104  # digits in a line of the tables' type
-_ACROSS_A_PAPER = 92  # in the 5.5 inches of a conference paper, for the table that leads
+_ACROSS = 104  # digits in a line of the tables' type. So many columns of figures take about 5.5 inches
 _WIDEST_HEADING = 32
 _LONGEST_LABEL = 40
 _EM = 0.5  # the width of a digit, which is more than that of the average letter
@@ -42,12 +41,12 @@ _MOST_LINES = 45
 
 def latex(report: Collection) -> str:
     labels: set[str] = set()
-    lead = list(_pieces(outline(Collection([], lead=report.lead)), _ACROSS_A_PAPER, labels))
-    rest = _pieces(outline(replace(report, lead=None)), _ACROSS, labels)
+    lead = list(_pieces(outline(Collection([], lead=report.lead)), labels))
+    rest = _pieces(outline(replace(report, lead=None)), labels)
     return "\n\n".join([_PREAMBLE, *lead, *([r"\clearpage"] if lead else []), *rest, "\\end{document}\n"])
 
 
-def _pieces(parts: Sequence[Part], across: int, labels: set[str]) -> Iterator[str]:
+def _pieces(parts: Sequence[Part], labels: set[str]) -> Iterator[str]:
     """A table takes the titles above it for its caption, and the notes below it for its own."""
     above: list[Title] = []
     place = 0
@@ -72,7 +71,7 @@ def _pieces(parts: Sequence[Part], across: int, labels: set[str]) -> Iterator[st
                 place += len(notes)
                 titles = [text_of(title.text) for title in above]
                 table = replace(part, title=_caption(titles, part.title), notes=notes)
-                yield from _tables(table, across, (_new_label(titles, labels) for _ in count()))
+                yield from _tables(table, (_new_label(titles, labels) for _ in count()))
 
 
 def _is_note(part: Part) -> bool:
@@ -95,7 +94,7 @@ def _new_label(titles: Sequence[str], taken: set[str]) -> str:
     return label
 
 
-def _tables(table: TableBlock, across: int, labels: Iterator[str]) -> Iterator[str]:
+def _tables(table: TableBlock, labels: Iterator[str]) -> Iterator[str]:
     headings = [stand_in(column.heading) for column in table.columns]
     cells = [
         [stand_in(c, of.emphasis) for of, c in zip(table.columns, row, strict=True)] for row in table.rows
@@ -104,14 +103,14 @@ def _tables(table: TableBlock, across: int, labels: Iterator[str]) -> Iterator[s
     columns = [
         replace(of, heading=h[:_WIDEST_HEADING]) for of, h in zip(table.columns, headings, strict=True)
     ]
-    parts = fitted(TableBlock(columns, cells), across)
+    parts = fitted(TableBlock(columns, cells), _ACROSS)
     for number, widths in enumerate(parts, 1):
         lines = [
             {i: ceil(len(row[i]) / (width or 1)) for i, width in widths.items()} for row in (headings, *cells)
         ]
         wrapped = [width if any(row[i] > 1 for row in lines) else None for i, width in widths.items()]
         notes = " ".join(map(typeset, table.notes)) if number == len(parts) else ""
-        is_long = sum(max(row.values()) for row in lines) + len(notes) / across > _MOST_LINES
+        is_long = sum(max(row.values()) for row in lines) + len(notes) / _ACROSS > _MOST_LINES
         which = f" (part {number} of {len(parts)})" if len(parts) > 1 else ""
         caption = rf"\caption{{{typeset(table.title.removesuffix('.') + which)}.}}\label{{{next(labels)}}}"
         environment = _long_table if is_long else _float

@@ -154,7 +154,7 @@ def test_samples_say_what_is_asked_and_when_they_cannot_be_compared(tmp_path, ca
     common = set.intersection(*({t["id"] for t in SavedRun(r).plan.schedule.tasks} for r in (one, other)))
     assert [each.setting for each in found.columns] == ["set 1", "set 2"]
     assert found.notes == [
-        f"The columns of GSM8K are not comparable: their questions differ ({len(common)} in both)."
+        f"The columns of GSM8K are not comparable: their questions differ ({len(common)} common to both)."
     ]
     sit(tmp_path / "all", seed=None, sample=12)
     assert "seed     none" not in caplog.text
