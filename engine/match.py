@@ -11,7 +11,7 @@ from .chance import Chance
 from .events import MAX_NAME, REFEREE, Header, Outcome, fits_seats
 from .game import Game
 from .orders import Illegal, Request
-from .packing import unpack
+from .packing import new_tuple, unpack
 from .storable import clean_text
 from .table import Log, Table
 from .tools import Tool, Tools
@@ -29,9 +29,6 @@ FAILURES = {
     "over_budget": "the seat's budget or context was exceeded",
 }
 RETRIED = ("malformed", "illegal")
-
-# Makes a named tuple from all of its fields, in half the time of its own constructor.
-_new: Callable[..., Any] = tuple[Any, ...].__new__
 
 
 class Answer(NamedTuple):
@@ -179,7 +176,7 @@ class Match:
     def _decision(self, request: Request, number: int, tries: int) -> Decision:
         table = self._table
         view = View(request, table.seats, table.options, self._log.feeds[request.seat])
-        return _new(Decision, (number, tries, view))
+        return new_tuple(Decision, (number, tries, view))
 
     def _advance(self, orders: Any) -> None:
         try:

@@ -9,6 +9,9 @@ import msgpack
 # One reused packer: building one costs more than packing an event.
 pack: Callable[[Any], bytes] = msgpack.Packer().pack
 
+# Makes a named tuple from all of its fields, in half the time of its own constructor.
+new_tuple: Callable[..., Any] = tuple[Any, ...].__new__
+
 MAX_DEPTH = 32
 
 _ARRAY = b"\xdd"  # a 32-bit count follows

@@ -1,11 +1,11 @@
 """Play many matches of a small game, and apply its rules only once to each position.
 
 A game without a task sees nothing but its options, its draws and the orders. So matches in which those are the same
-have the same events, and the first one's serve for the rest. Each still makes its own draws and asks its own agents.
+have the same events, and the first one's serve for the rest. Each still has its own draws and asks its own agents.
 Re-execution never uses this, so `verify` checks each such match against the rules.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from .chance import Chance
@@ -25,10 +25,11 @@ _Result = TypeVar("_Result")
 class _Draw(dict[int, Any]):
     """Holds what follows each number that was drawn here: another draw, a turn, or the result."""
 
-    __slots__ = ("bound", "name")
+    __slots__ = ("bound", "last", "name")
 
     def __init__(self, bound: int, name: tuple[str | int, ...]) -> None:
         self.bound, self.name = bound, name
+        self.last = b"", 0  # a seed and what it draws here, since a deal's matches follow each other
 
 
 class _Turn(dict[str | int | None, Any]):
@@ -77,12 +78,15 @@ class Positions(Generic[_Result]):
         self._is_small = is_deterministic
         self._start: dict[Any, Any] = {}
         self._room = MAX_BYTES
+        self._options: Mapping[str, Any] | None = None
 
     def play(self, header: Header, answer: Callable[[View], Answer], tools: Tools) -> _Result:
         """`answer` gets the views that `Match.play` would give it."""
         if not self._is_small or header.task is not None:
             return self._played(Match(self._game, header, tools=tools), answer)
-        chance, seats, options = Chance(header.seed), len(header.seats), self._game.settle(header.options)
+        seed, seats, options = header.seed, len(header.seats), self._options
+        if options is None:
+            options = self._options = self._game.settle(header.options)
         # Each match decodes its own events, so an agent that changes one reaches no other match.
         feeds = [Feed() for _ in range(seats)]
         given: list[Answer] = []
@@ -94,7 +98,9 @@ class Positions(Generic[_Result]):
                 given.append(reply := answer(View(position.request, seats, options, feed)))
                 position = position.get(_plain_order(reply))
             elif type(position) is _Draw:
-                position = position.get(chance.below(position.bound, *position.name))
+                if (last := position.last)[0] != seed:
+                    last = position.last = seed, Chance(seed).below(position.bound, *position.name)
+                position = position.get(last[1])
             elif position is None:
                 return self._explore(header, answer, tools, given, feeds)
             else:

@@ -242,8 +242,9 @@ class SavedRun:
         hasher = blake3()
         with reading(self.path):
             replays = matches_by_deal(self.folder, self.plan.schedule, hasher.update, read)
+            planned = self.plan.schedule.seats
             for replay in counted(replays, "Reading", "matches", self.plan.schedule.matches - self.withheld):
-                if list(replay.header.seats) != self.plan.schedule.seats(replay.header.match):
+                if list(replay.header.seats) != planned(replay.header.match):
                     raise Damage("corrupt", "its seats are not those of the plan", replay)
                 yield replay
             self._check("replay_root", hasher.hexdigest(), "its matches are not those")

@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 from ..engine import Header
 from ..engine.chance import derive
 from ..engine.events import OriginMark
+from ..engine.packing import new_tuple
 
 
 def overlap(some: Iterable[range], others: Sequence[range]) -> list[range]:
@@ -84,8 +85,9 @@ class Schedule:
         deal = self.deal(match)
         seed = _deal_seed(run_seed, deal)
         seats, task = self.seats(match), self.task(deal)
-        return Header(
-            self.game, self.rules, self.options, seed, seats, self.retries, match, deal, self.origin, task
+        return new_tuple(
+            Header,
+            (self.game, self.rules, self.options, seed, seats, self.retries, match, deal, self.origin, task),
         )
 
     def agent_seed(self, run_seed: bytes, match: int, seat: int) -> bytes:

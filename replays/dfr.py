@@ -16,7 +16,7 @@ from blake3 import blake3
 from ..engine import Event, Header, InputError, Outcome
 from ..engine.claims import Checked, claims_in
 from ..engine.events import CLAIM_ANSWERED, CLAIM_CHECKED, ENGINE_VERSION, fits_seats, read_event
-from ..engine.packing import is_plain, pack, unpack
+from ..engine.packing import is_plain, new_tuple, pack, unpack
 
 FORMAT_VERSION = 1
 MAX_FRAME_BYTES = 16 * 2**20
@@ -229,7 +229,7 @@ def _unpack_header(frame: bytes, offset: int) -> Header:
 
 def header_of(data: dict[str, Any]) -> Header:
     """From a decoded header whose keys are known to be right."""
-    return Header._make((*_header_fields(data), data.get("origin"), data.get("task")))
+    return new_tuple(Header, _header_fields(data) + (data.get("origin"), data.get("task")))  # noqa: RUF005
 
 
 def _is_header(header: Header) -> bool:

@@ -81,11 +81,9 @@ class Indexed:
         headers = [
             data[at + _PREFIX : at + _PREFIX + _read_length(data[at : at + _PREFIX])] for at in cuts[:-1:3]
         ]
-        places = zip(unpack_each(headers), cuts[1::3], cuts[2::3], self.digests(), strict=True)
-        for header, start, end, digest in places:
-            ending = data[start:end]
-            frames = _shared_frames(ending) if end - start <= _SHORT else _frames(ending)
-            yield Replay(header_of(header), frames, digest)
+        endings = [data[start:end] for start, end in zip(cuts[1::3], cuts[2::3], strict=True)]
+        frames = [_shared_frames(ending) if len(ending) <= _SHORT else _frames(ending) for ending in endings]
+        return map(Replay, map(header_of, unpack_each(headers)), frames, self.digests())
 
 
 def _frames(data: bytes) -> Sequence[bytes]:

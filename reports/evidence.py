@@ -5,10 +5,9 @@ several runs are pooled.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
-from ..engine import Outcome
 from ..engine.events import has_rivals
 from ..records.history.following import Follower
 from ..records.origins import Import
@@ -22,9 +21,10 @@ from .losses import exclusions
 from .method import CURRENT, Method
 from .questions import cluster_of, variant_of
 from .ratings import Comparisons, Means
+from .ratings.clusters import BATCH
 from .ratings.shared import ItemScores
 from .skill import Skill, skill_meter
-from .tally import Endings, Tally
+from .tally import Ending, Endings, Tally
 from .validity.episodes import EpisodeCautions
 from .validity.references import common_references
 from .validity.repeats import Repeats, in_broken_deals
@@ -81,46 +81,60 @@ class Evidence:
         limit, pooled = self._answer_limit(run), self.repeats.pooled
         models = [agent.name for agent in run.plan.spec.agents if isinstance(agent, ModelAgent)]
         before = {name: self.tally.agents[name].failures["timeout"] for name in models}
+        deals: defaultdict[Ending, list[str]] = defaultdict(list)  # whose scores are yet to be added
+        last, waiting = None, 0
+        answers, follower, meter, method = self.answers, self.follower, self._meter, self._method
         with reading(run.path):
-            for replay in run.matches() if self.answers else run.endings():
+            for replay in run.matches() if answers else run.endings():
                 header = replay.header
                 if pooled and self.repeats.is_repeat(number, header.match):
                     self._discount_repeat(set(header.seats))
                     continue
-                outcome = endings.add(replay)
-                self.episodes.add(number, header, outcome)
-                if self.follower:
-                    self.follower.add(replay)
-                deal = cluster_of(run, header, pooled, self._method)
-                if self.answers:
-                    self.answers.add(replay, outcome, deal, limit)
-                is_compared = outcome.scored and not (self.answers and variant_of(header))
+                ending = endings.add(replay)
+                self.episodes.add(number, header, ending.outcome)
+                if follower:
+                    follower.add(replay)
+                deal = cluster_of(run, header, pooled, method)
+                if answers:
+                    answers.add(replay, ending.outcome, deal, limit)
+                is_compared = ending.scored and not (answers and variant_of(header))
                 if header.match in broken and (is_compared or run.kind.may_lack_score):
                     left_out.add(replay)
                     continue
                 if not is_compared:
                     continue
-                self._add_scores(header.seats, outcome, deal)
-                if self._meter:
-                    self._meter.add(replay)
+                if deal != last:  # A batch never divides a deal.
+                    if waiting == BATCH:
+                        self._add_scores(deals)
+                        deals.clear()
+                    last, waiting = deal, waiting % BATCH + 1
+                deals[ending].append(deal)
+                if meter:
+                    meter.add(replay)
+        self._add_scores(deals)
         endings.flush()
         left_out.flush()
         if run.plan.record.format == 1:
             for name in models:
                 self.forfeited[name] += self.tally.agents[name].failures["timeout"] - before[name]
 
-    def _add_scores(self, seats: Sequence[str], outcome: Outcome, deal: str) -> None:
+    def _add_scores(self, deals: Mapping[Ending, list[str]]) -> None:
         """A gauntlet gives no rating, and its references no mean: both would depend on who else is a contestant."""
-        scores, teams = outcome.points, outcome.teams
-        means = self.item_scores or self.scores
+        results = [(each.seats, each.outcome.points, each.outcome.teams, own) for each, own in deals.items()]
+        means: list[tuple[str, float, list[str]]] = []
+        placings: list[tuple[str, float, list[str]]] = []
+        for seats, scores, teams, own in results:
+            if teams and not self.references and self._are_alike(seats, teams):
+                self.alike_sides += len(own)
+            for seat, name in enumerate(seats):
+                if name not in self.references:
+                    means.append((name, scores[seat], own))
+                    if self.references and has_rivals(teams, len(seats)):
+                        placings.append((name, float(100 * placing(scores, seat, teams)), own))
         if not self.references:
-            self.comparisons.add_match(seats, scores, deal, teams)
-            self.alike_sides += bool(teams) and self._are_alike(seats, teams)
-        for seat, name in enumerate(seats):
-            if name not in self.references:
-                means.add(name, scores[seat], deal)
-                if self.references and has_rivals(teams, len(seats)):
-                    self.placings.add(name, float(100 * placing(scores, seat, teams)), deal)
+            self.comparisons.add_batch(results)
+        (self.item_scores or self.scores).add_batch(means)
+        self.placings.add_batch(placings)
 
     def _are_alike(self, seats: Sequence[str], teams: Sequence[str]) -> bool:
         """Where all play together, an agent is compared only with those that are not at the table."""

@@ -4,10 +4,10 @@ The best response is exact, but the strategy is estimated from counts, so the fi
 (`docs/games/reference-games.md`). Nothing is re-executed, and the order of the matches cannot matter.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from math import prod
 from typing import NamedTuple
 
@@ -94,7 +94,7 @@ class SkillMeter:
     def __init__(self, game: Game, options: Mapping[str, int]) -> None:
         self._game = game
         self._options = game.settle({name: value for name, value in options.items() if name != "seats"})
-        self._endings: defaultdict[tuple[str, int], Counter[bytes]] = defaultdict(Counter)
+        self._endings: defaultdict[tuple[str, int], dict[bytes, int]] = defaultdict(partial(defaultdict, int))
         self._examples: dict[bytes, Replay] = {}  # without their events: only to name a corrupt match
         self._checked: object = None  # the last match's game, options and number of seats
 
@@ -112,8 +112,9 @@ class SkillMeter:
         ending = _final_state(replay.frames)
         if ending not in self._examples:
             self._examples[ending] = Replay(header, (), replay.digest)
-        for seat, name in enumerate(header.seats):
-            self._endings[name, seat][ending] += 1
+        first, second = header.seats
+        self._endings[first, 0][ending] += 1
+        self._endings[second, 1][ending] += 1
 
     def results(self) -> dict[str, Skill]:
         """By agent. Raises Damage if a match ended in a state that the rules cannot reach."""
@@ -129,7 +130,7 @@ class SkillMeter:
     def _skill(self, name: str) -> Skill:
         counts = [[0] * state.orders for state in self._tree.states]
         for seat in (0, 1):
-            for ending, times in self._endings.get((name, seat), Counter[bytes]()).items():
+            for ending, times in self._endings.get((name, seat), {}).items():
                 for state, order in self._tree.leaves[ending].steps[seat]:
                     counts[state][order] += times
         strategy = [[n / sum(row) if any(row) else 1 / len(row) for n in row] for row in counts]

@@ -80,17 +80,18 @@ class Endings:
 
     def __init__(self, tally: Tally) -> None:
         self._tally = tally
-        self._kinds: dict[tuple[object, ...], _Kind] = {}
+        self._kinds: dict[tuple[object, ...], Ending] = {}
 
-    def add(self, replay: Replay) -> Outcome:
-        """Its outcome, which is shared: change nothing. Raises Damage if it has none."""
+    def add(self, replay: Replay) -> "Ending":
+        """Raises Damage if it has no outcome."""
         key = (*replay.header.seats, *replay.frames[-1:])
         if (kind := self._kinds.get(key)) is None:
             if len(self._kinds) == _MAX_KINDS:
                 self.flush()
-            kind = self._kinds[key] = _Kind(replay.header.seats, replay.outcome())
+            outcome = replay.outcome()
+            kind = self._kinds[key] = Ending(replay.header.seats, outcome, outcome.scored)
         kind.times += 1
-        return kind.outcome
+        return kind
 
     def flush(self) -> None:
         """The tally is complete only after this."""
@@ -99,8 +100,11 @@ class Endings:
         self._kinds.clear()
 
 
-@dataclass(slots=True)
-class _Kind:
+@dataclass(slots=True, eq=False)
+class Ending:
+    """Shared by the matches that end in it: change nothing."""
+
     seats: Sequence[str]
     outcome: Outcome
+    scored: bool
     times: int = 0

@@ -4,6 +4,7 @@ import logging
 from typing import Any, ClassVar
 
 from ...engine import Answer, Chance, View
+from ...engine.packing import new_tuple
 
 # One traceback for each kind of bot is enough; the report counts the rest.
 _reported: set[type] = set()
@@ -48,4 +49,4 @@ def bot_answer(bot: Bot, view: View) -> Answer:
             _reported.add(type(bot))
             logging.getLogger("darkforest").warning("%s crashed", type(bot).__name__, exc_info=True)
         return Answer(failure="crash")
-    return order if isinstance(order, Answer) else Answer(order)
+    return order if isinstance(order, Answer) else new_tuple(Answer, (order, None, None))

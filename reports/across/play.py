@@ -37,7 +37,7 @@ def comparable_play(run: SavedRun, *, by_content: _Digest | None) -> Iterator[Pl
     endings, graded = Endings(Tally()), run.kind.graded
     with reading(run.path):
         for replay in run.matches():
-            header, outcome = replay.header, endings.add(replay)
+            header, outcome = replay.header, endings.add(replay).outcome
             if not outcome.scored or header.match in broken or (graded and variant_of(header)):
                 continue
             try:

@@ -144,10 +144,11 @@ def rate_cells(
     resampled, with_prior = np.empty((resamples, size)), 0
     for row, wins_again in enumerate(drawn):
         again = fit(wins_again, whole.strengths)
-        if (again.tiers != again.groups).any():
-            with_prior += 1
-        # A resample says nothing about those whom it cuts off from the rest.
-        resampled[row] = np.where(_in_largest(again.groups, whole.groups), again.strengths, np.nan)
+        resampled[row] = again.strengths
+        if again.tiers.any():
+            with_prior += bool((again.tiers != again.groups).any())
+            # A resample says nothing about those whom it cuts off from the rest.
+            resampled[row, ~_in_largest(again.groups, whole.groups)] = np.nan
 
     flags = _flags(wins, whole)
     counts, clusters = sizes

@@ -4,13 +4,16 @@ A cluster's block depends on its name alone, so it does not matter when the fold
 independent clusters are independent, so resampling them estimates the same variance.
 """
 
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 from blake3 import blake3
 from numpy.typing import NDArray
 
 BLOCKS = 4096
+BATCH = 512  # clusters that are worth adding together
 
 Cluster = int | str | tuple[int | str, ...]
 Floats = NDArray[np.float64]
@@ -18,7 +21,7 @@ Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
 
-@lru_cache(maxsize=1)  # several tables ask about the same deal in turn
+@lru_cache(maxsize=BATCH)  # several tables ask about the same deals in turn
 def _block(cluster: Cluster) -> int:
     # A remainder would line blocks up with the schedule's cycle of line-ups.
     return int.from_bytes(blake3(ascii(cluster).encode()).digest(4)) % BLOCKS
@@ -59,6 +62,18 @@ class Clusters:
         slot = _block(cluster) if self._own is None else self._own.setdefault(cluster, len(self._own))
         self._last = cluster, slot
         return slot, moved
+
+    def slots(self, groups: Iterable[Iterable[Cluster]]) -> tuple[dict[Cluster, int], list[int] | None]:
+        """As `slot`, for all the clusters of a batch. `in_order` then holds between batches, and not within one."""
+        slots: dict[Cluster, int] = dict.fromkeys(chain.from_iterable(groups), 0)
+        if self._own is None and self._in_order:
+            self.count += len(slots)
+            return dict(zip(slots, map(_block, slots), strict=True)), None
+        moved = None
+        for cluster in slots:
+            slots[cluster], now_moved = self.slot(cluster)
+            moved = moved or now_moved
+        return ({cluster: _block(cluster) for cluster in slots} if moved else slots), moved
 
     def _note(self, cluster: Cluster) -> None:
         """A numbered cluster, such as 7 or ("run", 7), costs one bit to remember."""

@@ -1,8 +1,7 @@
 """Pairwise results, summed by cluster as they stream past. Sums are exact, so order cannot matter."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
@@ -76,7 +75,6 @@ def _half_points(ours: float, theirs: float) -> int:
     return 2 if ours > theirs else 0
 
 
-@lru_cache(maxsize=1024)  # a small game has few results
 def _pairs(
     seats: Sequence[str], scores: Sequence[float], teams: Sequence[str]
 ) -> list[tuple[str, str, int, int]]:
@@ -112,12 +110,30 @@ class Comparisons:
         self, seats: Sequence[str], scores: Sequence[float], cluster: Cluster, teams: Sequence[str] = ()
     ) -> None:
         """Every pair of rivals, weighted so that without teams a seat's pairs add up to one comparison."""
-        for a, b, halves, weight in _pairs(tuple(seats), tuple(scores), tuple(teams)):
+        for a, b, halves, weight in _pairs(seats, scores, teams):
             self._add(a, b, halves, cluster, weight)
 
+    def add_batch(
+        self, results: Iterable[tuple[Sequence[str], Sequence[float], Sequence[str], Sequence[Cluster]]]
+    ) -> None:
+        """As `add_match` with these seats, scores and teams, once for each of their clusters."""
+        pairs = [
+            (pair, clusters)
+            for seats, scores, teams, clusters in results
+            for pair in _pairs(seats, scores, teams)
+        ]
+        slot_of, moved = self._clusters.slots(clusters for _, clusters in pairs)
+        self._move(moved)
+        for (a, b, halves, weight), clusters in pairs:
+            rows = [0, self._player(a), self._player(b), halves, 1, weight] * len(clusters)
+            rows[::6] = map(slot_of.__getitem__, clusters)
+            self._wait(rows)
+
     def _add(self, a: str, b: str, halves: int, cluster: Cluster, weight: int) -> None:
-        slot = self._slot(cluster)
-        self._waiting += slot, self._player(a), self._player(b), halves, 1, weight
+        self._wait([self._slot(cluster), self._player(a), self._player(b), halves, 1, weight])
+
+    def _wait(self, rows: list[int]) -> None:
+        self._waiting += rows
         if len(self._waiting) > 6 * _BUFFER and len(self._waiting) > self._rows.size // 2:
             self._flush()
 
@@ -137,11 +153,8 @@ class Comparisons:
         kept = [row for row in range(len(a)) if a[row] != b[row]]
         rows = np.full((len(kept), 6), (_ALONE, 0, 0, 0, 1, _UNIT), dtype=np.int64)
         if clusters is not None:
-            distinct = dict.fromkeys(clusters[row] for row in kept)
-            # Twice, since slots move if the folding starts among these.
-            for cluster in distinct:
-                self._slot(cluster)
-            slots = {cluster: self._slot(cluster) for cluster in distinct}
+            slots, moved = self._clusters.slots([(clusters[row] for row in kept)])
+            self._move(moved)
             rows[:, 0] = [slots[clusters[row]] for row in kept]
         for column, names in ((1, a), (2, b)):
             numbers = {name: self._player(name) for name in dict.fromkeys(names[row] for row in kept)}
@@ -182,10 +195,13 @@ class Comparisons:
 
     def _slot(self, cluster: Cluster) -> int:
         slot, moved = self._clusters.slot(cluster)
+        self._move(moved)
+        return slot
+
+    def _move(self, moved: list[int] | None) -> None:
         if moved:
             self._flush()
             self._rows[:, 0] = np.array([*moved, _ALONE])[self._rows[:, 0]]
-        return slot
 
     def _flush(self) -> None:
         waiting = np.array(self._waiting, dtype=np.int64).reshape(-1, 6)

@@ -29,6 +29,8 @@ def _reached(edges: Bools, start: int) -> Bools:
 
 def components(edges: Bools) -> Ints:
     """Strongly connected components, each labelled by its first member."""
+    if (edges[0, 1:] & edges[1:, 0]).all():  # as in most resamples, and much quicker to see
+        return np.zeros(len(edges), dtype=np.int64)
     labels = np.full(len(edges), -1, dtype=np.int64)
     while (labels < 0).any():
         first = int(labels.argmin())
@@ -53,7 +55,7 @@ def fit(wins: Floats, start: Floats) -> Fit:
 
 
 def _chances(strengths: Floats) -> Floats:
-    return 1 / (1 + np.exp(np.clip(strengths - strengths[:, None], -700, 700)))
+    return 1 / (1 + np.exp((strengths - strengths[:, None]).clip(-700, 700)))
 
 
 def _newton(wins: Floats, groups: Ints, strengths: Floats) -> Floats:

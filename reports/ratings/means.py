@@ -1,8 +1,10 @@
 """Means with intervals, for scores, win shares and accuracies. All players share each resample."""
 
 import math
-from collections import defaultdict
-from functools import lru_cache, partial
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -15,11 +17,21 @@ from .ranking import Estimates, Ratings, rank
 _UNIT = 2**80  # values are summed as integers, so that their order cannot matter
 
 
-def _empty() -> list[int]:
-    return [0, 0]
+@dataclass(slots=True)
+class _Sums:
+    """One player's, by slot."""
+
+    totals: defaultdict[int, int] = field(default_factory=lambda: defaultdict(int))
+    counts: Counter[int] = field(default_factory=Counter[int])
+
+    def moved(self, slots: list[int]) -> "_Sums":
+        moved = _Sums()
+        for old, total in self.totals.items():
+            moved.totals[slots[old]] += total
+            moved.counts[slots[old]] += self.counts[old]
+        return moved
 
 
-@lru_cache(maxsize=1024)
 def _exact(value: float) -> int:
     return round(float(value) * _UNIT)
 
@@ -33,20 +45,30 @@ class Means:
     def __init__(self, least: float = -math.inf, most: float = math.inf, *, in_order: bool = False) -> None:
         self.limits = least, most
         self.clusters = Clusters(in_order)
-        self.sums: defaultdict[tuple[int, str], list[int]] = defaultdict(_empty)  # total and count
+        self.sums: defaultdict[str, _Sums] = defaultdict(_Sums)
 
     def add(self, name: str, value: float, cluster: Cluster) -> None:
         exact = _exact(value)
         slot, moved = self.clusters.slot(cluster)
+        self._move(moved)
+        sums = self.sums[name]
+        sums.totals[slot] += exact
+        sums.counts[slot] += 1
+
+    def add_batch(self, values: Sequence[tuple[str, float, Sequence[Cluster]]]) -> None:
+        """Each player's value, once for each of its clusters."""
+        slot_of, moved = self.clusters.slots(clusters for _, _, clusters in values)
+        self._move(moved)
+        for name, value, clusters in values:
+            exact, sums, slots = _exact(value), self.sums[name], [*map(slot_of.__getitem__, clusters)]
+            sums.counts.update(slots)
+            totals = sums.totals
+            for slot in slots:
+                totals[slot] += exact
+
+    def _move(self, moved: list[int] | None) -> None:
         if moved:
-            earlier, self.sums = self.sums, defaultdict(_empty)
-            for (old, player), (total, count) in earlier.items():
-                cell = self.sums[moved[old], player]
-                cell[0] += total
-                cell[1] += count
-        cell = self.sums[slot, name]
-        cell[0] += exact
-        cell[1] += 1
+            self.sums.update({name: sums.moved(moved) for name, sums in self.sums.items()})
 
 
 def _differences(totals: Floats, counts: Floats, a: int, b: int) -> Differences:
@@ -64,14 +86,13 @@ def rank_means(
     check_resamples(resamples)
     if not means.sums:
         return Ratings([], 0, resamples, [], None, [])
-    names = sorted({name for _, name in means.sums})
-    columns, places = {name: column for column, name in enumerate(names)}, means.clusters.places()
+    names, places = sorted(means.sums), means.clusters.places()
     totals, counts = np.zeros((2, len(places), len(names)))
-    exact = dict.fromkeys(names, 0)
-    for (slot, name), (total, count) in means.sums.items():
-        totals[places[slot], columns[name]] = total / _UNIT
-        counts[places[slot], columns[name]] = count
-        exact[name] += total
+    for column, name in enumerate(names):
+        sums = means.sums[name]
+        totals[places[list(sums.totals)], column] = [total / _UNIT for total in sums.totals.values()]
+        counts[places[list(sums.counts)], column] = list(sums.counts.values())
+    exact = [sum(means.sums[name].totals.values()) for name in names]
     used = counts.any(axis=1)
     totals, counts = totals[used], counts[used]
 
@@ -83,7 +104,7 @@ def rank_means(
     sizes = counts.sum(axis=0).astype(np.int64)
     estimates = Estimates(
         names=names,
-        values=np.array([exact[name] / (_UNIT * int(sizes[columns[name]])) for name in names]),
+        values=np.array([total / (_UNIT * int(size)) for total, size in zip(exact, sizes, strict=True)]),
         resampled=resampled,
         counts=sizes,
         clusters=(counts > 0).sum(axis=0),

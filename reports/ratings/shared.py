@@ -6,7 +6,7 @@ hard ones. So all ranked agents are measured on the same items, each with the sa
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
 from statistics import fmean, median
@@ -76,6 +76,11 @@ class ItemScores:
     def add(self, name: str, value: float, cluster: str, turn: int | None = None) -> None:
         own = self._values[name]
         own[cluster, turn] = (*own.get((cluster, turn), ()), value)
+
+    def add_batch(self, values: Iterable[tuple[str, float, Iterable[str]]]) -> None:
+        for name, value, clusters in values:
+            for cluster in clusters:
+                self.add(name, value, cluster)
 
     def overlap(self, without: Collection[str] = ()) -> Overlap[Item]:
         return overlap_of({name: own for name, own in self._values.items() if name not in without})
