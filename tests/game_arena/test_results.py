@@ -7,6 +7,7 @@ import pytest
 from game_arena.invented import CHANCE, episode, of_every_kind, saved
 
 import darkforest
+from darkforest.judges.items import Subject
 from darkforest.records.saved import SavedRun
 from darkforest.reports.browsing.details import detail_of
 from darkforest.reports.browsing.imported import saved_tries
@@ -29,7 +30,7 @@ def imported(folder, *episodes):
 
 
 def report(*runs):
-    return json.loads(cli("report", *runs, "--json").out)
+    return cli("report", *runs, "--json").json
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +59,18 @@ def test_each_try_is_shown_at_its_decision(run):
     rejected, played, *_ = (detail_of(story, records, index) for index in story.decisions)
     assert (rejected.reasoning, rejected.facts["Rejected"][:7]) == ("Final Answer: z9", "illegal")
     assert (played.reasoning, played.prompt) == ("The corner.\nFinal Answer: 0", "Your move.")
+
+
+def test_show_has_the_reasoning(run):
+    assert "| Reasoning: The corner." in cli("show", run, "--match", 0).out
+    assert "The corner." in darkforest.show(run, 0, seat=0)
+    assert "The corner." not in darkforest.show(run, 0, seat=1)
+    second = cli("show", run, "--match", 0, "--json").json["tries"][1]
+    assert (second["decision"], second["try"], second["reasoning"]) == (1, 2, "The corner.\nFinal Answer: 0")
+
+
+def test_moves_are_not_what_a_seat_wrote(run):
+    assert Subject(next(SavedRun(run).matches()), 0).texts() == []
 
 
 @pytest.mark.parametrize(("include", "has_reasoning"), [(["replies"], False), (["reasoning"], True)])

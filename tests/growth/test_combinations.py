@@ -12,10 +12,10 @@ from darkforest.records.stopping.betting import interval
 from darkforest.reports.ratings.difference import infer_at_any_size
 from growth.specs import by_skill, duel, gauntlet, reopened, scores_by_deal, skill_exam
 from support.exams import questions
-from support.releases import few_resamples
+from support.releases import few_resamples, key_pair
 from support.runs import cli, write_spec
 from support.server import Server, error
-from sweeps.specs import NAMES, new_key, swept
+from sweeps.specs import NAMES, swept
 
 
 @pytest.fixture(autouse=True)
@@ -134,7 +134,7 @@ def test_a_sweep_that_was_closed_and_taken_up_keeps_its_earlier_root(tmp_path):
 
 
 def test_verify_says_that_a_signed_plan_was_closed_early(tmp_path):
-    key, public = new_key(tmp_path / "key")
+    key, public = key_pair(tmp_path / "key")
     darkforest.run(duel(9), out := tmp_path / "run", sign=key)
     reopened(out, lambda header: header.match != 14)
     darkforest.close(out)

@@ -1,10 +1,6 @@
-"""Small sweeps, keys to sign them with, and packets of several runs forged with every hash recomputed."""
+"""Small sweeps, and packets of several runs forged with every hash recomputed."""
 
 import json
-from zipfile import ZipFile
-
-from cryptography.hazmat.primitives import serialization as forms
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from darkforest.packets.collection_format import CollectionManifest, readme
 from darkforest.packets.manifest import files_in
@@ -20,26 +16,6 @@ def swept(spec=None, **values):
     return {key: value for key, value in spec.items() if key != "seed"} | {
         "sweep": values or {"strike_cost": [5, 60]}
     }
-
-
-def new_key(path):
-    """Returns the files of the private and the public key."""
-    key, public = Ed25519PrivateKey.generate(), path.with_suffix(".pub")
-    path.write_bytes(key.private_bytes(forms.Encoding.PEM, forms.PrivateFormat.OpenSSH, forms.NoEncryption()))
-    public.write_bytes(key.public_key().public_bytes(forms.Encoding.OpenSSH, forms.PublicFormat.OpenSSH))
-    return path, public
-
-
-def edit_json(file, change):
-    data = json.loads(file.read_bytes())
-    change(data)
-    file.write_bytes(json.dumps(data).encode())
-
-
-def unzipped(packet, folder):
-    with ZipFile(packet) as archive:
-        archive.extractall(folder)
-    return folder
 
 
 def reseal(folder):

@@ -11,9 +11,10 @@ from darkforest.records.collections import runs_in
 from darkforest.records.saved import SavedRun
 from darkforest.replays import archive
 from darkforest.reports.browsing.library import Library
+from support.releases import edit_json, key_pair, unzipped
 from support.runs import GROW, bot_spec, cli, model_spec, snapshot
 from support.server import Server
-from sweeps.specs import NAMES, edit_json, new_key, reseal, swept, unzipped
+from sweeps.specs import NAMES, reseal, swept
 
 pytestmark = pytest.mark.slow
 
@@ -205,10 +206,10 @@ def test_a_forgery_fails_with_or_without_its_hashes_recomputed(folder, forge, pr
 
 
 def test_a_run_dropped_with_the_declaration_shows_in_the_table_the_root_and_the_signature(sweep, tmp_path):
-    key, public = new_key(tmp_path / "key")
+    key, public = key_pair(tmp_path / "key")
     made = arena.export(sweep.out, tmp_path / "all.zip", sign=key)
     for path in (made.packet, made.packet / NAMES[0]):
-        assert arena.verify(path, signers=public).signer == "key.pub"
+        assert arena.verify(path, signers=public).signer == "organiser"
     folder = unzipped(made.packet, tmp_path / "all")
     drop(folder)
     (folder / "sweep.json").unlink()

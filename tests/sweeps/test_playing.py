@@ -15,9 +15,10 @@ from darkforest.replays.folder import locked
 from darkforest.tournaments.play import extending
 from growth.specs import reopened
 from support.judging import verdict
+from support.releases import edit_json, key_pair
 from support.runs import COMMAND, GROW, bot_spec, cli, model, model_spec, snapshot, varied_order, write_spec
 from support.server import Server, completion, error, unused_url
-from sweeps.specs import NAMES, edit_json, new_key, swept
+from sweeps.specs import NAMES, swept
 
 # A dollar for each token of a reply, which has at most one: every call reserves and costs exactly $1.
 PRICED = {"price": {"input": 0, "output": 1_000_000}, "max_tokens": 1}
@@ -202,7 +203,7 @@ def test_a_value_under_another_label_fails(tmp_path):
 
 
 def test_a_signed_sweep_cannot_lose_a_value_with_its_declaration(tmp_path):
-    (key, public), (other, _) = new_key(tmp_path / "key"), new_key(tmp_path / "other")
+    (key, public), (other, _) = key_pair(tmp_path / "key"), key_pair(tmp_path / "other")
     out = arena.run(swept(), tmp_path / "sweep", sign=key).out
     assert arena.verify(out, signers=public).status == "verified"
     with pytest.raises(arena.InputError, match="is not this key's signature"):

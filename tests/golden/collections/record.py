@@ -8,7 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import darkforest
-from sweeps.specs import new_key, swept
+from support.releases import key_pair
+from sweeps.specs import swept
 
 HERE = Path(__file__).parent
 FACTS = ("status", "matches", "withheld", "root", "replay_root", "packet_root", "plan_signature", "signature")
@@ -34,6 +35,6 @@ if __name__ == "__main__":
     for name, make in EXAMPLES.items():
         if not (path := HERE / name).exists():
             with TemporaryDirectory() as scratch:
-                make(path, new_key(Path(scratch, "key"))[0])
+                make(path, key_pair(Path(scratch, "key"))[0])
             (HERE / f"{name}.expected.json").write_bytes(json.dumps(facts(path), indent=1).encode() + b"\n")
             print(f"Wrote {path}")
