@@ -72,10 +72,10 @@ def print_comparison(found: Comparison, run: str = "RUN") -> None:
     print_summary(found)
     if reversals := main_reversals(found):
         first = reversals[0][1]
-        prose(
-            f"Two judges put {count(len(reversals), 'pair')} of agents in opposite orders. For the cases of one:"
-        )
-        say(f"  {program()} compare {run} --pair {shlex.join([first.above, first.below])}")
+        turned = f"Two judges put {count(len(reversals), 'pair')} of agents in opposite orders."
+        prose(f"{turned} For the cases of one:" if first.causes else turned)
+        if first.causes:
+            say(f"  {program()} compare {run} --pair {shlex.join([first.above, first.below])}")
     print_rankings(found)
     print_conclusions(found)
     if not print_reversals(found):

@@ -158,15 +158,16 @@ def _print_reversal(found: Comparison, pair: JudgePair, reversal: Reversal, caus
 
 
 def main_reversals(found: Comparison) -> list[tuple[JudgePair, Reversal]]:
-    """Each pair of agents once, and first those that most divide their judges."""
+    """Each pair of agents once. First come those that have cases, and of them those that most divide their judges."""
     clear = {frozenset((c.above, c.below)): c.clear for c in found.conclusions}
     places = {judge.name: {a.name: a.rank for a in judge.ranking.agents} for judge in found.judges}
 
-    def weight(pair: JudgePair, each: Reversal) -> tuple[int, int, int]:
+    def weight(pair: JudgePair, each: Reversal) -> tuple[bool, int, int, int]:
         sure = clear.get(frozenset((each.above, each.below)), [])
         own = [places[judge] for judge in (pair.first, pair.second)]
         apart = sum(abs(ranks.get(each.above, 0) - ranks.get(each.below, 0)) for ranks in own)
-        return (pair.first in sure) + (pair.second in sure), apart, each.supporting - each.opposing
+        certain = (pair.first in sure) + (pair.second in sure)
+        return bool(each.causes), certain, apart, each.supporting - each.opposing
 
     every = [(pair, reversal) for pair in found.pairs for reversal in pair.reversals]
     chosen: dict[frozenset[str], tuple[JudgePair, Reversal]] = {}
@@ -204,6 +205,8 @@ def print_pair(found: Comparison, two: Sequence[str], limit: int, run: str) -> N
     say("")
     if not cases:
         prose(f"No item on {two[0]} and {two[1]} divides these judges.")
+        for pair in [pair for pair in found.pairs if not pair.items][:SHOWN]:
+            prose(f"{pair.first} and {pair.second} share no item, so none could.")
         return
     direct = [case for case in cases if case.agents == set(two)]
     others = len(cases) - len(direct)

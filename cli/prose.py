@@ -13,10 +13,9 @@ SHOWN = 5  # of any list
 
 def prose(text: str, indent: int = 0, lines: int | None = None) -> None:
     """Wrapped in a pipe too. An indented entry hangs, so that no line of a model's can pass for ours."""
-    margins = {"initial_indent": " " * indent, "subsequent_indent": " " * (indent + 2 if indent else 0)}
     width, flat = max(min(console().width, 80), 30), inert(" ".join(text[:4000].split()))
     wrapper = textwrap.TextWrapper(width, max_lines=lines, placeholder=" ...", break_on_hyphens=False)
-    wrapper.initial_indent, wrapper.subsequent_indent = margins.values()
+    wrapper.initial_indent, wrapper.subsequent_indent = " " * indent, " " * (indent + 2 if indent else 0)
     say(*wrapper.wrap(flat))
 
 

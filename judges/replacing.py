@@ -13,9 +13,8 @@ class Replacements:
     """Is given one set's judgments in their order. It holds only failures and people's votes."""
 
     def __init__(self) -> None:
-        self._latest: dict[
-            tuple[str, str | int | None], int
-        ] = {}  # by item, and by voter or who was shown first
+        # By item, and by voter or who was shown first.
+        self._latest: dict[tuple[str, str | int | None], int] = {}
 
     def add(self, judgment: Judgment, number: int) -> set[int]:
         """Returns the numbers of the earlier judgments that this one replaces."""

@@ -39,9 +39,8 @@ def described(run: SavedRun) -> list[str]:
 def unshared_warning(run: SavedRun, deals: set[int], asked: Collection[str]) -> str | None:
     """For new judges that are `asked` about `deals`, if each earlier model judge saw only some of those."""
     seen: dict[str, set[int]] = {}
-    with suppress(
-        InputError
-    ):  # This is only advice, and damage to another's set keeps no judge from working.
+    # This is only advice, and damage to another's set keeps no judge from working.
+    with suppress(InputError):
         sets = run.judgment_sets()
         if not {each.info.name for each in sets}.issuperset(asked):
             models = [each for each in sets if each.info.kind == "model" and each.info.name not in asked]
