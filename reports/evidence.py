@@ -103,11 +103,11 @@ class Evidence:
                     continue
                 if not is_compared:
                     continue
-                if deal != last:  # A batch never divides a deal.
-                    if waiting == BATCH:
-                        self._add_scores(deals)
-                        deals.clear()
-                    last, waiting = deal, waiting % BATCH + 1
+                if waiting >= BATCH and deal != last:  # A batch never divides a deal.
+                    self._add_scores(deals)
+                    deals.clear()
+                    waiting = 0
+                last, waiting = deal, waiting + 1
                 deals[ending].append(deal)
                 if meter:
                     meter.add(replay)

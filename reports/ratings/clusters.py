@@ -13,7 +13,7 @@ from blake3 import blake3
 from numpy.typing import NDArray
 
 BLOCKS = 4096
-BATCH = 512  # clusters that are worth adding together
+BATCH = 2048  # matches that are worth adding together
 
 Cluster = int | str | tuple[int | str, ...]
 Floats = NDArray[np.float64]

@@ -31,3 +31,10 @@ def test_a_file_that_changes_before_the_close_is_found(tmp_path):
     with pytest.raises(InputError, match="do not match its seal"):
         run(SPEC, tmp_path, on_progress=spoil)
     assert not RunFolder(tmp_path).manifest.exists()
+
+
+def test_files_past_the_limit_of_memory_are_parsed(tmp_path, monkeypatch):
+    monkeypatch.setattr(written, "MAX_FILES", 1)
+    result = run(SPEC, tmp_path)
+    assert [written.as_written(file) is None for file in RunFolder(tmp_path).replay_files()] == [False, True]
+    assert verify(tmp_path, expect=result.root).status == "verified"

@@ -1,11 +1,12 @@
 import math
 import random
+from collections import defaultdict
 
 import numpy as np
 import pytest
 
 from darkforest.engine import InputError
-from darkforest.reports.ratings import Comparisons, HeadToHead, Means, rank_means, rate
+from darkforest.reports.ratings import Comparisons, HeadToHead, Means, clusters, rank_means, rate
 from darkforest.reports.ratings.clusters import BLOCKS
 
 
@@ -167,3 +168,24 @@ def test_intervals_cover_the_truth_when_matches_of_a_deal_are_correlated():
     rated, averaged, careless = np.mean(hits, axis=(0, 2))
     assert 0.92 <= rated <= 0.98 and 0.92 <= averaged <= 0.98
     assert careless < 0.88
+
+
+@pytest.mark.parametrize("in_order", [True, False])
+def test_batches_give_what_single_matches_do(monkeypatch, in_order):
+    monkeypatch.setattr(clusters, "BLOCKS", 16)  # so that the folding starts within the second batch
+    chance = random.Random(3)
+    results = [(seats, (score, -0.1), ()) for seats in ("ab", "ba", "bc", "cc") for score in (-1, -0.1, 2)]
+    single, batched = ((Comparisons(in_order=in_order), Means(in_order=in_order)) for _ in range(2))
+    for start in range(0, 60, 12):
+        deals = defaultdict(list)
+        for deal in range(start, start + 12):
+            cluster = deal if in_order else deal % 50
+            for result in chance.choices(results, k=2):
+                deals[result].append(cluster)
+                single[0].add_match(*result[:2], cluster)
+                single[1].add(result[0][0], result[1][0], cluster)
+        batched[0].add_batch([(*result, own) for result, own in deals.items()])
+        batched[1].add_batch([(seats[0], scores[0], own) for (seats, scores, _), own in deals.items()])
+    assert rate(batched[0], 20) == rate(single[0], 20)
+    assert rank_means(batched[1], 20) == rank_means(single[1], 20)
+    assert batched[1].clusters.count == (60 if in_order else 50)
