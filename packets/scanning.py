@@ -11,7 +11,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
@@ -32,6 +32,7 @@ _SEQUENCES = (list, tuple)
 _NESTED = (dict, list, tuple)
 _CONTEXT = 24
 _REMEMBERED = 2**14
+_MANY_LINES, _LONGEST_LINE = 10, 1000
 
 _PLUGINS = {
     "aws": "AWSKeyDetector",
@@ -168,11 +169,15 @@ class Scanner:
             for name in map(str, folders)
             if Path(name).is_absolute() and len(name) > 4
         ]
-        self._own += [_Rule("pattern", f"pattern {n}", _compiled(each)) for n, each in enumerate(patterns, 1)]
+        users = [_Rule("pattern", f"pattern {n}", _compiled(each)) for n, each in enumerate(patterns, 1)]
+        # A user's pattern, or a key with a line end in it, may match in a text and in none of its lines.
+        self._by_line = not users and not any("\n" in rule.pattern.pattern for rule in self._own)
+        self._own += users
+        self._known_ordinary = lru_cache(_REMEMBERED)(partial(_is_ordinary, self._own))
 
     def scan(self, text: str, place: str) -> list[Finding]:
         """One finding for each different thing found."""
-        if text in self._clean:
+        if text in self._clean or self._has_only_ordinary_lines(text):
             return []
         found: dict[str, Finding] = {}
         # The plain form first: it can show a secret that an excerpt of the other would leave unmasked.
@@ -190,6 +195,15 @@ class Scanner:
                 self._clean.clear()
             self._clean.add(text)
         return list(found.values())
+
+    def _has_only_ordinary_lines(self, text: str) -> bool:
+        """Judges' prompts repeat the rules and a match's record, and each such line is tested once."""
+        if not self._by_line or len(lines := text.split("\n")) < _MANY_LINES:
+            return False
+        return all(
+            self._known_ordinary(line) if len(line) <= _LONGEST_LINE else _is_ordinary(self._own, line)
+            for line in lines
+        )
 
     def scan_value(self, value: object, place: str) -> list[Finding]:
         """Every string in JSON-like data, keys included. Bytes and numbers are not text."""
@@ -235,6 +249,15 @@ class Scanner:
                 hit = _Hit(last.start, max(last.end, hit.end), hit.rule if graver else last.rule)
             merged.append(hit)
         return merged
+
+
+def _is_ordinary(own: list[_Rule], line: str) -> bool:
+    """Whether it gives no pattern a reason to search the text that it stands in."""
+    for form in {line, _plain(line)}:
+        # With its line end, since hexadecimal digits are passed over only where they are the whole text.
+        if groups_possible(f"{form}\n") or any(rule.pattern.search(form) for rule in own):
+            return False
+    return True
 
 
 def _below(folder: str) -> re.Pattern[str]:

@@ -1,7 +1,8 @@
 """Quick tests that let the scanner pass over ordinary prose, on which its patterns spend most of their time.
 
 Each test is true of every text in which a pattern of its group can match, and of some others. So a test changes
-how long a scan takes, and never what it finds.
+how long a scan takes, and never what it finds. None looks past a line end, so a text passes a test only if one of
+its lines, with its line end, does.
 """
 
 import re
@@ -33,9 +34,8 @@ _BACKSLASH = re.compile(r"\\(?:(?<=:\\)|\\)").search
 
 def groups_possible(text: str) -> list[str]:
     """The groups of patterns that may match in `text`."""
-    if _HEXADECIMAL.fullmatch(
-        text
-    ):  # a record is full of hashes, and every pattern needs some other character
+    # A record is full of hashes, and every pattern needs some other character.
+    if _HEXADECIMAL.fullmatch(text):
         return []
     data = text.encode(errors="surrogatepass")
     possible = {

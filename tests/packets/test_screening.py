@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from itertools import pairwise
 from urllib.parse import quote
 
 import pytest
@@ -108,3 +109,32 @@ def test_whatever_a_pattern_matches_passes_its_test(group, data):
     needed = scanning._NEEDS.get(group)
     if rule.pattern.search(text) and (needed is None or needed.search(text)):
         assert group in screening.groups_possible(text)
+
+
+PROSE = "The rules, as each player got them.\n" * 10
+
+
+def test_a_text_of_many_lines_gives_the_same_findings_when_it_is_searched_whole(monkeypatch):
+    long = [f"{PROSE}{one}\n{other}" for one, other in pairwise(texts(1000))]
+    # The second is a token only beside a long word, which may stand on a line that was met before.
+    long += [f"{PROSE}{'a' * 16}", f"{PROSE}{'a' * 16}\nXOXB-1-a", f"{PROSE}{'a ' * 600}sk-{BODY}"]
+    by_line = findings(long)
+    monkeypatch.setattr(scanning, "_MANY_LINES", 100)
+    assert by_line == findings(long)
+    assert [len(each) for each in by_line[-3:]] == [0, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("settings", "secret"),
+    [
+        ({"keys": {"KEY": "open sesame 71"}}, "open sesame 71"),
+        ({"keys": {"KEY": "open sesame 71"}}, "open%20sesame%2071"),
+        ({"keys": {"KEY": "open sesame\nand 71 more"}}, "open sesame\nand 71 more"),
+        ({"patterns": [r"Project\sHeron"]}, "Project\nHeron"),
+        ({"folders": ["/lab/runs"]}, "/lab/runs/a"),
+    ],
+)
+def test_a_secret_among_lines_that_were_met_before_is_found(settings, secret):
+    scanner = Scanner(**settings)
+    assert scanner.scan(PROSE, "") == []
+    assert len(scanner.scan(f"{PROSE}{secret}\n{PROSE}", "")) == 1
