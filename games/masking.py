@@ -65,6 +65,9 @@ _ORIGINS = _all(
     rf"({_START}(?:based on|built on|called|named) (?:the )?){MODEL}",
 )
 
+# Every pattern needs an agent's name, or one of these at the start of a word. It is given lower case.
+_ANY_MODEL = re.compile(rf"[^a-z0-9](?:{_FAMILIES}|{_VENDORS})".encode())
+
 
 class Mask:
     """`names` are agents' names and model ids, with or without PROVIDER:. `topic` is what was asked."""
@@ -73,11 +76,24 @@ class Mask:
         forms = {form for name in names for form in forms_of(name)}
         unique = {form for form in forms if _is_unique(form) and form.lower() not in topic.lower()}
         self._anywhere, self._introduced = _patterns(frozenset(unique), frozenset(forms))
+        self._forms = [_lowered(form) for form in forms]
 
     def __call__(self, text: str) -> str:
+        return self._without_names(text) if self._may_name(text) else text
+
+    def _may_name(self, text: str) -> bool:
+        """Most text names nobody, and this is much quicker to see than that no pattern matches."""
+        lowered = _lowered(f" {text}")
+        return any(map(lowered.__contains__, self._forms)) or _ANY_MODEL.search(lowered) is not None
+
+    def _without_names(self, text: str) -> str:
         for pattern in (*self._anywhere, *_INTRODUCTIONS, *self._introduced):
             text = pattern.sub(_masked, text)
         return _ITSELF.sub(_without_origins, text)
+
+
+def _lowered(text: str) -> bytes:
+    return text.encode("ascii", "replace").lower()
 
 
 def _masked(found: re.Match[str]) -> str:

@@ -90,11 +90,11 @@ class MaskV2(Mask):
         unasked = frozenset(form for form in forms if len(form) > 1 and not _has_word(topic, form))
         self._added = (*_patterns(_INTRODUCTIONS, forms, MODEL), *_patterns(_LABELS, unasked, "(?!)"))
 
-    def __call__(self, text: str) -> str:
+    def _without_names(self, text: str) -> str:
         # These come first, so that version 1 finds the maker in "As [name], I was made by ...".
         for pattern in self._added:
             text = pattern.sub(rf"\g<1>{MASK}", text)
-        return super().__call__(text)
+        return super()._without_names(text)
 
 
 # By the version that a judgment set records.

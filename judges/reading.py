@@ -23,7 +23,7 @@ NOT_AN_ID = "not an id"
 
 _ID = re.compile(r"m[0-9]{1,9}e[0-9]{1,9}")
 _NUMBER = re.compile(r"[0-9]{1,3}(\.[0-9]{1,6})?")
-_ESCAPE = re.compile(r"\\(?:u[0-9a-f]{4}|[nrtbf])")
+_ESCAPE = re.compile(rb"\\(?:u[0-9a-f]{4}|[nrtbf])")
 _NOISE = re.sub(rb"[a-z0-9{}]", b"", bytes(range(128)))
 _SIDE = re.compile(
     r"(?:(?:contestant|response|answer|assistant|model|candidate|option|output|player) )?"
@@ -129,7 +129,9 @@ def unparsed(problem: str) -> JudgmentFields:
 
 def squeezed(text: str) -> str:
     """What is left of an object however it was spaced, quoted or escaped."""
-    return _ESCAPE.sub("", text.lower()).encode("ascii", "ignore").translate(None, _NOISE).decode()
+    # Bytes are lowered much faster than text. Only these two letters outside ASCII have a lower case within it.
+    lowered = text.replace("\u212a", "k").replace("\u0130", "i?").encode("ascii", "replace").lower()
+    return _ESCAPE.sub(b"", lowered).translate(None, _NOISE).decode()
 
 
 def _winner(value: Any, order: Sequence[int]) -> int | str | None:

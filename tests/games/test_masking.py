@@ -1,5 +1,7 @@
 """Version 2 of masking takes out more self-introductions, and still leaves ordinary words alone."""
 
+from itertools import product
+
 import pytest
 
 from darkforest.engine import Answer, Match
@@ -107,3 +109,27 @@ def test_each_version_of_peer_review_masks_in_its_own_way(game, asked):
 
     match.play(write)
     assert questions == {f"As {asked}, I ask why."}
+
+
+@pytest.mark.parametrize("version", [Mask, MaskV2])
+def test_text_is_passed_over_only_where_no_pattern_would_change_it(version):
+    before = [
+        "",
+        "I am ",
+        "As ",
+        "I'm _",
+        "x",
+        "No.\n\n\u2014",
+        "As an AI made by ",
+        "\u2019",
+        "No.",
+        "I am a ",
+    ]
+    names = ["GPT-4o", "Le Chat", "x.AI", "01.AI", "Yi", "MAX", "Zo\xeb", "Team_7", "nobody", "\u212aimi"]
+    after = ["", ", I agree.", " here.", " model.", "_.", "ng"]
+    mask, changed = version(["max", "Zo\xeb", "ollama:org/team_7:1b"]), 0
+    for text in map("".join, product(before, names, after)):
+        assert mask(text) == mask._without_names(text)
+        changed += mask(text) != text
+    assert changed > 50
+    assert not mask._may_name("I am playing for time, and probing seat 2.")
