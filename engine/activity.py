@@ -5,6 +5,7 @@ A long pass notes itself here, so that the functions between it and a command ne
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -19,6 +20,10 @@ class Step:
     total: int | None = None
     done: int = 0
 
+
+# A thread that sets this is told how far its own passes have come, and so can pause or give up in a long one.
+WATCHER = ContextVar[Callable[[str], None] | None]("watcher", default=None)
+_STRIDE = 200  # items between two such calls
 
 _open: list[Step] = []
 _pauses: list[Pause] = [nullcontext]
@@ -44,6 +49,8 @@ def counted(items: Iterable[_Item], doing: str, unit: str, total: int | None = N
         for item in items:
             yield item
             taking.done += 1
+            if taking.done % _STRIDE == 0 and (tell := WATCHER.get()):
+                tell(f"{taking.done:,} {unit}")
 
 
 @contextmanager

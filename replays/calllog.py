@@ -9,8 +9,7 @@ import json
 import os
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
-from contextvars import ContextVar
+from collections.abc import Iterator, Mapping
 from io import BytesIO
 from pathlib import Path
 from typing import Any, TypedDict
@@ -18,15 +17,12 @@ from typing import Any, TypedDict
 from blake3 import blake3
 
 from ..engine import InputError
-from ..engine.activity import step
+from ..engine.activity import counted
 from . import commitments, disk
 from .clutter import names_in
 from .dfr import Damage
 
 MAX_LINE_BYTES = 64 * 2**20
-# A thread that sets this is told how far it has read in any log, and so can pause or give up in a long one.
-ON_PROGRESS = ContextVar[Callable[[str], None] | None]("on_progress", default=None)
-_STRIDE = 200  # lines between two such calls
 
 _LOG_NAME = re.compile(r"[0-9]{6}\.jsonl")
 _TYPE = re.compile(rb'\{"type":"(\w+)"')
@@ -184,8 +180,7 @@ def log_identity(path: Path, check: str | None = None) -> LogIdentity:
     Give `check` if the file's records have just been read, so that it is those that are identified.
     """
     reader = _Reader(path)
-    with step(f"Checking {reader.name}"):
-        deque(reader.lines(types=()), maxlen=0)
+    deque(counted(reader.lines(only_new=True), "Checking", f"records of {reader.name}"), maxlen=0)
     return {"check": reader.check if check is None else check, "torn_bytes": reader.torn_bytes}
 
 
@@ -209,14 +204,17 @@ class _Reader:
         self.number = self.torn_bytes = 0
         self.check = ""
 
-    def lines(self, types: Types = None) -> Iterator[tuple[int, dict[str, Any]]]:
-        """Those of the given types, or all, each after the byte at which it starts."""
+    def lines(self, types: Types = None, only_new: bool = False) -> Iterator[tuple[int, dict[str, Any]]]:
+        """Those of the given types, or all, each after the byte at which it starts.
+
+        With `only_new`, a block that is known to be sound is not parsed.
+        """
         offset = 0
         for block in self._blocks():
             # The check before a block is hashed with it, since its lines are sound only in that place.
             key = blake3(f"{self.check}\n".encode()).update(block).digest()
             known = _sound.get(key)
-            if types is None or types or not known:
+            if not (known and only_new):
                 yield from self._lines_in(block, offset, types, is_sound=known is not None)
             if known:
                 self.check, self.number = known
@@ -230,8 +228,6 @@ class _Reader:
         for data in BytesIO(block):
             start, offset = offset, offset + len(data)
             self.number += 1
-            if self.number % _STRIDE == 0 and (tell := ON_PROGRESS.get()):
-                tell(f"{self.number:,} log records read")
             # A sound line repeats no key, so one that begins with its type has no other.
             if is_sound and types and (begun := _TYPE.match(data)) and begun[1].decode() not in types:
                 continue

@@ -6,7 +6,7 @@ from unittest import mock
 import pytest
 
 from darkforest.engine import InputError
-from darkforest.replays.calllog import read_logs
+from darkforest.judges.store import JudgmentSet
 from darkforest.reports.browsing.library import Library
 from darkforest.reports.search import Search, search
 from darkforest.tui.viewer.app import ViewerApp
@@ -80,14 +80,14 @@ def test_the_standings_wait_in_a_judges_log_while_a_search_is_in_view(talk):
 
     def standings(tick):
         in_view.wait(30)
-        list(read_logs(talk / "judgments" / "critic" / "log"))
+        list(JudgmentSet(talk / "judgments" / "critic").records())
         read.set()
         raise InputError("this is a test.")
 
     async def script(pilot):
         await press(pilot, "/")
         in_view.set()
-        await until(pilot, lambda: "log records read" in pilot.app.lobby._survey.progress)
+        await until(pilot, lambda: pilot.app.lobby._survey.progress.endswith("records of judges"))
         assert not read.is_set()
         await press(pilot, "escape")
         await until(pilot, read.is_set)
@@ -95,6 +95,6 @@ def test_the_standings_wait_in_a_judges_log_while_a_search_is_in_view(talk):
     library = Library(talk)
     with (
         mock.patch.object(library, "standings", standings),
-        mock.patch("darkforest.replays.calllog._STRIDE", 1),
+        mock.patch("darkforest.engine.activity._STRIDE", 1),
     ):
         drive(ViewerApp(library), script)

@@ -10,9 +10,9 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Footer, Static
 
 from ...engine import InputError
+from ...engine.activity import WATCHER
 from ...engine.ids import moment_of
 from ...replays import Damage
-from ...replays.calllog import ON_PROGRESS
 from ...reports.browsing.library import Library
 from ...reports.browsing.match_list import Row, position_of, read_row
 from ...reports.browsing.query import SORTS, Query, select
@@ -108,7 +108,7 @@ class Lobby(Page):
                 time.sleep(_WAIT_S)
                 tick(progress)
 
-        ON_PROGRESS.set(wait)  # for the survey's own thread, in which this is called
+        WATCHER.set(wait)  # for the survey's own thread, in which this is called
         return wait
 
     def _got_standings(self, board: Scoreboard | InputError) -> None:
