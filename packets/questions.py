@@ -8,9 +8,10 @@ from ..judges.store import sets_in
 from ..records.challenges import challenges_of
 from ..records.disclosure import UNDECLARED, disclosure_of
 from ..records.saved import SavedRun
-from ..reports.receipts import merged_sentences, receipt_and_omissions
+from ..reports.receipts import merged_sentences
 from .manifest import Manifest
 from .results import PacketVerification, Question
+from .tables import receipt_of
 
 QUESTIONS = (
     "Can the outcomes be reconstructed?",
@@ -69,7 +70,7 @@ def _private(manifest: Manifest) -> Iterator[str]:
 def _missing(found: PacketVerification, saved: SavedRun) -> Iterator[str]:
     if excluded := saved.plan.schedule.matches - found.matches - found.withheld:
         yield f"Missing: {excluded:,} scheduled matches are excluded, and have no outcome."
-    made, omissions = receipt_and_omissions(saved.path)
+    made, omissions = receipt_of(saved)
     if made.unfinished_attempts:
         yield f"Missing: attempts that ended without an outcome: {len(made.unfinished_attempts):,}."
     yield from (f"Missing: {omission}" for omission in merged_sentences(made, omissions))

@@ -7,6 +7,7 @@ A table holds figures and names. Advice and warnings are left to `report`, since
 
 from collections.abc import Iterator
 from dataclasses import asdict, fields, is_dataclass, replace
+from functools import lru_cache
 from math import isclose
 from typing import Any, cast
 
@@ -20,7 +21,7 @@ from ..replays import disk
 from ..reports.agreement.comparing import judges_of
 from ..reports.method import Method
 from ..reports.ratings.intervals import resample
-from ..reports.receipts import receipt
+from ..reports.receipts import Omission, Receipt, receipt_and_omissions
 from ..reports.results import Report
 from ..reports.section_types import PacketTable, RunSection
 from ..reports.sections import SECTIONS
@@ -46,8 +47,14 @@ def attestable(table: Any) -> Any:
     return table
 
 
+@lru_cache(maxsize=1)
+def receipt_of(saved: SavedRun) -> tuple[Receipt, list[Omission]]:
+    """For a table and for the list of what is missing. Each `verify` opens the run anew, and so computes its own."""
+    return receipt_and_omissions(saved.path)
+
+
 def _receipt(saved: SavedRun, method: Method) -> object:
-    return receipt(saved.path)
+    return receipt_of(saved)[0]
 
 
 def _judges(saved: SavedRun, method: Method) -> dict[str, Any] | None:
