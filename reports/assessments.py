@@ -8,10 +8,11 @@ from functools import cached_property
 from ..judges.judgment import JudgeInfo
 from ..records.saved import SavedRun, reading
 from .agreement.comparing import check_names
+from .agreement.entries import Entry, Vote
 from .agreement.facts import Facts
 from .agreement.rankings import Standing, by_judge, left_open
 from .agreement.results import Ranking
-from .agreement.verdicts import Entry, Verdicts, Vote
+from .agreement.verdicts import Verdicts
 from .exams.opinions import Opinions
 from .figures import too_close_note
 from .method import CURRENT, Method
@@ -25,9 +26,11 @@ ISSUES = ("unparsed_verdicts", "failed_verdicts", "too_long_verdicts", "order_fl
 
 def faults(verdicts: Verdicts) -> Iterator[tuple[str, Entry, Sequence[Vote]]]:
     """Each of the `ISSUES` in a set. Their counts and their cases both come from here."""
-    for entry in verdicts.entries.values():
-        yield from ((f"{vote.status}_verdicts", entry, [vote]) for vote in entry.votes if vote.status != "ok")
-        if len(entry.sides) == 2 and verdicts.preference([entry]) == "flip":
+    for entry in verdicts.entries:
+        for place, marking in enumerate(entry.markings):
+            if marking.status != "ok":
+                yield f"{marking.status}_verdicts", entry, [entry.votes[place]]
+        if entry.is_pair and verdicts.preference([entry]) == "flip":
             yield "order_flips", entry, entry.votes
 
 
@@ -36,7 +39,7 @@ class _Judge:
     info: JudgeInfo
     standing: Standing
     replies: Replies = field(default_factory=Replies)
-    matches: set[tuple[int, int]] = field(default_factory=set[tuple[int, int]])  # by run and match
+    matches: defaultdict[int, set[int]] = field(default_factory=lambda: defaultdict(set[int]))  # by run
     items: set[object] = field(default_factory=set[object])  # only where runs are pooled
     issues: Counter[str] = field(default_factory=Counter[str])
     issues_of: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter[str]))
@@ -45,15 +48,22 @@ class _Judge:
 
     def drop_repeats(self, verdicts: Verdicts, run: int, repeats: Repeats) -> None:
         """Leaves out what this judge has already said of the same play in an earlier run."""
-        for item, entry in list(verdicts.entries.items()):
-            seats = frozenset((repeats.first(run, side.match), side.seat) for side in entry.sides)
-            self.matches.update(match for match, _ in seats)
+        for match in verdicts.entries.matches():
+            first_run, first_match = repeats.first(run, match)
+            self.matches[first_run].add(first_match)
+
+        def is_new(entry: Entry) -> bool:
+            item = frozenset((repeats.first(run, side.match), side.seat) for side in entry.sides), entry.turn
             # A copy in a broken deal must not take the place of the copy that counts.
-            outranked = verdicts.in_broken_deal(entry.sides) and repeats.is_repeat(run, entry.sides[0].match)
-            if outranked or (seats, entry.turn) in self.items:
-                del verdicts.entries[item]
-            elif repeats.pooled and entry.read:
-                self.items.add((seats, entry.turn))
+            outranked = entry.match in verdicts.in_broken_deals and repeats.is_repeat(run, entry.match)
+            if outranked or item in self.items:
+                return False
+            if entry.read:
+                self.items.add(item)
+            return True
+
+        if repeats.pooled:
+            verdicts.entries = verdicts.entries.where(is_new)
 
     def add(self, verdicts: Verdicts, facts: Facts) -> None:
         add_judges_replies(self.replies, verdicts.source)
@@ -62,8 +72,8 @@ class _Judge:
         self.warnings += verdicts.own_model_warning()
         for kind, entry, _ in faults(verdicts):
             self.issues[kind] += 1
-            for side in entry.sides:
-                self.issues_of[side.agent][kind] += 1
+            for agent in entry.agents:
+                self.issues_of[agent][kind] += 1
 
 
 class Assessments:
@@ -130,7 +140,7 @@ class Assessments:
         for name in self.shown:
             judge = self._judges[name]
             others = judge.replies.from_others({judge.info.model} if judge.info.model else set())
-            found[name] = Judged(len(judge.matches), judge.replies.truncated, others)
+            found[name] = Judged(sum(map(len, judge.matches.values())), judge.replies.truncated, others)
         return found
 
     def issues(self) -> Counter[str]:

@@ -34,7 +34,8 @@ class _Sample:
     """Means over all deals (entry 0), and over all but each deal in turn: the jackknife."""
 
     def __init__(self, clusters: Sequence[str]) -> None:
-        _, self._deal = np.unique(clusters, return_inverse=True)
+        places = {cluster: place for place, cluster in enumerate(sorted(set(clusters)))}
+        self._deal = np.array([places[cluster] for cluster in clusters], dtype=np.int64)
         self._sizes = jackknife_sums(self._deal, np.ones(len(clusters)))
 
     def mean(self, values: Floats) -> Floats:
@@ -58,26 +59,32 @@ def _with_share(items: int, span: _Span) -> Bias:
 
 def position_bias(judge: Verdicts) -> Bias:
     """Each order counts equally, so it does not matter which subject is the better."""
-    shown = [e for e in judge.entries.values() if any(vote.first is not None for vote in e.votes)]
+    shown = judge.entries.where(lambda e: e.is_pair and any(vote.first is not None for vote in e.markings))
     if not shown:
         return Bias(0, why="order plays no part")
-    twice = [entry for entry in shown if {0, 1} <= {vote.first for vote in entry.read}]
-    balanced = judge.info.kind != "person" and any({0, 1} <= {v.first for v in e.votes} for e in shown)
-    entries = twice if balanced else [entry for entry in shown if entry.read]
-    votes = [
-        (entry.cluster, vote.first, LEAN[vote.winner])
-        for entry in entries
-        for vote in entry.votes
-        if vote.first is not None and vote.winner is not None
-    ]
-    if min(len({deal for deal, first, _ in votes if first == order}) for order in (0, 1)) < MIN_CLUSTERS:
-        return Bias(len(entries), why=f"fewer than {MIN_CLUSTERS} {judge.unit}s have a verdict in each order")
-    sample = _Sample([deal for deal, _, _ in votes])
-    swapped, lean = np.array([vote[1:] for vote in votes], dtype=np.float64).T
+    balanced = judge.info.kind != "person" and any({0, 1} <= {v.first for v in e.markings} for e in shown)
+    entries, deals, orders, leans = 0, list[str](), list[int](), list[int]()
+    for entry in shown:
+        read = [(vote.first, vote.winner) for vote in entry.markings if vote.winner is not None]
+        if not read or (balanced and not {0, 1} <= {first for first, _ in read}):
+            continue
+        entries += 1
+        for first, winner in read:
+            if first is not None:
+                deals.append(entry.cluster)
+                orders.append(first)
+                leans.append(LEAN[winner])
+    if (
+        min(len({d for d, first in zip(deals, orders, strict=True) if first == o}) for o in (0, 1))
+        < MIN_CLUSTERS
+    ):
+        return Bias(entries, why=f"fewer than {MIN_CLUSTERS} {judge.unit}s have a verdict in each order")
+    sample = _Sample(deals)
+    swapped, lean = np.array([orders, leans], dtype=np.float64)
     first, second = (sample.mean(lean * order) / sample.mean(order) for order in (1 - swapped, swapped))
     share = sample.span(0.5 + (first - second) / 4)
     return replace(
-        _with_share(len(entries), share),
+        _with_share(entries, share),
         excess=share.value - 0.5,
         low=max(-0.5, share.low - 0.5),
         high=min(0.5, share.high - 0.5),
@@ -173,14 +180,15 @@ def _judged(bias: Bias, span: _Span, against: str, caveat: str, either_way: bool
 
 def length_bias(judge: Verdicts, labels: Mapping[str, Pair], others: Sequence[Verdicts]) -> Bias:
     def longer(pair: Pair) -> int:
-        ours, theirs = (side.length for side in pair.sides)
-        return (ours > theirs) - (ours < theirs)
+        gap = pair.length_gap
+        return (gap > 0) - (gap < 0)
 
     return _leaning(judge, longer, labels, others, "no pair with a verdict differs in length")
 
 
 def self_preference(judge: Verdicts, labels: Mapping[str, Pair], others: Sequence[Verdicts]) -> Bias:
     def own(pair: Pair) -> int:
-        return (0 in pair.own) - (1 in pair.own)
+        subjects = pair.own
+        return (0 in subjects) - (1 in subjects)
 
     return _leaning(judge, own, labels, others, "no verdict sets its own model against another")

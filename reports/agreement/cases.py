@@ -2,14 +2,15 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from .entries import Preference
 from .facts import Facts
 from .results import Case, Said, Seat, Stance
-from .verdicts import Pair, Verdicts
+from .verdicts import Verdicts
 
 
 def _stances(judge: Verdicts, items: Collection[str]) -> Iterator[tuple[str, Stance]]:
     pairs = {item: judge.pairs[item] for item in items if item in judge.pairs}
-    wanted = {vote.number for pair in pairs.values() for entry in pair.entries for vote in entry.votes}
+    wanted = {number for pair in pairs.values() for entry in pair.entries for number in entry.numbers}
     reasons = {
         number: (judgment.rationale or judgment.raw, judgment.cites)
         for number, judgment in enumerate(judge.source.judgments() if wanted else ())
@@ -19,7 +20,7 @@ def _stances(judge: Verdicts, items: Collection[str]) -> Iterator[tuple[str, Sta
         said = [
             Said(
                 v.first,
-                index if len(pair.entries) == 2 else None,
+                index if len(pair.rows) == 2 else None,
                 v.status,
                 v.winner,
                 v.score,
@@ -33,16 +34,19 @@ def _stances(judge: Verdicts, items: Collection[str]) -> Iterator[tuple[str, Sta
 
 def cases(judges: Sequence[Verdicts], facts: Facts, named: Collection[str]) -> dict[str, Case]:
     """Those that are `named`, and all that are disputed."""
-    views: dict[str, list[Pair]] = {}
+    earliest: dict[str, Preference] = {}
+    disputed: set[str] = set()
     for judge in judges:
         for item, pair in judge.pairs.items():
-            views.setdefault(item, []).append(pair)
+            if pair.settled and earliest.setdefault(item, pair.preference) != pair.preference:
+                disputed.add(item)
     found: dict[str, Case] = {}
-    for item, pairs in views.items():
-        disputed = len({pair.preference for pair in pairs if pair.settled}) > 1
-        if disputed or item in named:
-            seats = [Seat(*side, facts.failed.get((side.match, side.seat))) for side in pairs[0].sides]
-            found[item] = Case(seats, pairs[0].entries[0].deal, pairs[0].entries[0].turn, disputed, {})
+    for judge in judges:
+        for item, pair in judge.pairs.items():
+            if (item in disputed or item in named) and item not in found:
+                seats = [Seat(*side, facts.failed.get((side.match, side.seat))) for side in pair.sides]
+                entry = pair.entries[0]
+                found[item] = Case(seats, entry.deal, entry.turn, item in disputed, {})
     for judge in judges:
         for item, stance in _stances(judge, found):
             found[item].judges[judge.name] = stance

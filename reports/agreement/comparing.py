@@ -185,10 +185,8 @@ def _warnings(judge: Verdicts) -> list[str]:
 
 def _matches(judges: Sequence[Verdicts], shared: Sequence[str] | None) -> set[int]:
     if shared:
-        entries = [judges[0].entries[item] for item in judges[0].entries_on(shared)]
-    else:
-        entries = [entry for judge in judges for entry in judge.entries.values()]
-    return {side.match for entry in entries for side in entry.sides}
+        return set(judges[0].entries_on(shared).matches())
+    return {match for judge in judges for match in judge.entries.matches()}
 
 
 def _common_ground(judges: Sequence[Verdicts]) -> tuple[list[Verdicts], list[str]]:
@@ -245,10 +243,10 @@ def _result(
     ranking = Standing(facts.method, facts.references).add(judge, items).ranking(info.mode, resamples)
     if ranking.agents and not ranking.has_ranks:
         ranking = replace(ranking, notes=[*ranking.notes, f"No ranking, since {ranking.why_no_ranks}."])
-    pairs = (judge.pairs[item] for item in items or judge.pairs)
+    pairs, broken = (judge.pairs[item] for item in items or judge.pairs), judge.in_broken_deals
     failing = {
         item: failed.index(True)
-        for item, pair in judge.pairs.items()
+        for item, pair in (judge.pairs.items() if facts.failed else ())
         if pair.settled and sum(failed := [(s.match, s.seat) in facts.failed for s in pair.sides]) == 1
     }
     return JudgeResult(
@@ -259,9 +257,7 @@ def _result(
         ranking=ranking,
         length_controlled=Ranking("rating", [], [], [], "a gauntlet gives no rating")
         if facts.references
-        else length_controlled(
-            (pair for pair in pairs if not judge.in_broken_deal(pair.sides)), resamples, judge.unit
-        ),
+        else length_controlled((pair for pair in pairs if pair.match not in broken), resamples, judge.unit),
         outcome_correlation=Figure(None, outcome.why)
         if outcome.why
         else spearman(Order(ranking).beside(Order(outcome))),
@@ -272,7 +268,7 @@ def _result(
         order_sensitive=[item for item, pair in judge.pairs.items() if pair.preference == "flip"],
         prefers_failed=[item for item, index in failing.items() if judge.pairs[item].preference == index],
         one_failed=len(failing),
-        matches=judge.matches,
+        matches=len(set(judge.entries.matches())),
         of_matches=facts.completed,
     )
 

@@ -7,8 +7,9 @@ from typing import TypedDict
 from ...providers.spend import Spend
 from ...replays import Damage
 from ..ratings import Means, rank_means
+from .entries import Preference, Vote
 from .results import Probe
-from .verdicts import LEAN, Pair, Verdicts, Vote
+from .verdicts import LEAN, Pair, Verdicts
 
 
 class Counts(TypedDict):
@@ -38,38 +39,41 @@ class JudgeSpend(TypedDict):
 
 
 def counts(judge: Verdicts, labels: Mapping[str, Pair]) -> Counts:
-    votes = [vote for entry in judge.entries.values() for vote in entry.votes]
-    statuses = Counter(vote.status for vote in votes)
-    orders = {item: judge.by_order(e) for item, e in judge.entries.items() if len(e.sides) == 2}
-    twice = {item: judge.pairs[item] for item, said in orders.items() if 0 in said and 1 in said}
-    right = {item: labels[item].preference for item in judge.pairs if item in labels}
+    statuses, bad_citations = Counter[str](), 0
+    for vote in judge.entries.markings():
+        statuses[vote.status] += 1
+        bad_citations += vote.bad_cites
+    twice = Counter[Preference]()  # of the pairs that it saw in both orders
+    marked: defaultdict[str | int | None, Counter[bool]] = defaultdict(Counter[bool])  # against the labels
+    for item, pair in judge.pairs.items():
+        orders = judge.by_order(pair.entries[0]) if len(pair.rows) == 1 else {}
+        said: dict[str | int | None, Preference] = {"all": pair.preference}
+        if 0 in orders and 1 in orders:
+            twice[pair.preference] += 1
+            said["twice"] = pair.preference
+        if item in labels:
+            for way, preference in (*said.items(), *orders.items()):
+                marked[way][preference == labels[item].preference] += 1
 
-    def correct(pairs: Mapping[str, Pair]) -> int | None:
-        known = [pair.preference == right[item] for item, pair in pairs.items() if item in right]
-        return sum(known) if known else None
-
-    def correct_in(order: int) -> int | None:
-        known = [
-            said[order] == right[item] for item, said in orders.items() if item in right and order in said
-        ]
-        return sum(known) if known else None
+    def correct(way: str | int) -> int | None:
+        return marked[way][True] if marked[way] else None
 
     return {
         "items": len(judge.entries),
-        "verdicts": len(votes),
+        "verdicts": statuses.total(),
         "unparsed": statuses["unparsed"],
         "failed": statuses["failed"],
         "too_long": statuses["too_long"],
-        "bad_citations": sum(vote.bad_cites for vote in votes),
-        "own_model": sum(bool(entry.own) for entry in judge.entries.values()),
-        "both_orders": len(twice) or None,
-        "order_consistent": sum(pair.settled for pair in twice.values()) if twice else None,
-        "flips": sum(pair.preference == "flip" for pair in twice.values()) if twice else None,
-        "labelled": len(right) or None,
-        "correct": correct(judge.pairs),
-        "correct_both_orders": correct(twice),
-        "correct_original_order": correct_in(0),
-        "correct_swapped_order": correct_in(1),
+        "bad_citations": bad_citations,
+        "own_model": sum(bool(entry.own) for entry in judge.entries),
+        "both_orders": twice.total() or None,
+        "order_consistent": sum(twice[settled] for settled in LEAN) if twice else None,
+        "flips": twice["flip"] if twice else None,
+        "labelled": marked["all"].total() or None,
+        "correct": correct("all"),
+        "correct_both_orders": correct("twice"),
+        "correct_original_order": correct(0),
+        "correct_swapped_order": correct(1),
     }
 
 
@@ -109,8 +113,10 @@ def probes(judge: Verdicts, resamples: int) -> list[Probe]:
     """Each altered verdict is set beside the unaltered one in the same order, so position plays no part."""
     gains: defaultdict[str, list[float | None]] = defaultdict(list)
     moved = Means(0, 1)
+    probed = {item for _, item, _, _ in judge.probes}
+    entries = {item: entry for entry in judge.entries if (item := entry.item) in probed} if probed else {}
     for (name, item, first, target), after in judge.probes.items():
-        entry = judge.entries.get(item)
+        entry = entries.get(item)
         before = next((vote for vote in entry.read if vote.first == first), None) if entry else None
         gain = _gain(before, after, target) if before else None
         gains[name].append(gain)

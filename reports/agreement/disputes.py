@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from ...judges.store import JudgmentSet
 from ...records.saved import SavedRun, reading
+from .entries import Preference
 from .facts import Facts
-from .verdicts import Preference, Verdicts
+from .verdicts import Verdicts
 
 
 def disputed_items(run: SavedRun, sets: Sequence[JudgmentSet] | None = None) -> set[str]:

@@ -1,10 +1,12 @@
 """What the run itself says about the matches that were judged: their identity, scores and failed checks."""
 
 import re
-from collections.abc import Iterable
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from sys import intern
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...engine import InputError, Outcome
 from ...judges.judgment import Judgment
@@ -20,6 +22,7 @@ from ..validity.meetings import is_balanced
 from ..validity.repeats import in_broken_deals
 from .results import DEFAULTED, NOT_PASSED, VIOLATION
 
+_DIGEST_BYTES = 32
 _MATCH = re.compile(rb'"match": ?([0-9]{1,18})')
 
 
@@ -29,6 +32,37 @@ class Played(NamedTuple):
     seats: tuple[str, ...]
     scores: tuple[float, ...] | None  # None where no rule could score it
     teams: tuple[str, ...] = ()
+
+
+class _Matches(Mapping[int, Played]):
+    """In columns, sorted by match. Equal line-ups, scores and teams are kept once."""
+
+    def __init__(self) -> None:
+        self._numbers, self._digests = array("q"), bytearray()
+        self._clusters: list[str] = []
+        self._results: list[tuple[tuple[str, ...], tuple[float, ...] | None, tuple[str, ...]]] = []
+        self._shared: dict[Any, Any] = {}
+
+    def add(self, match: int, played: Played) -> None:
+        row, shared = bisect_left(self._numbers, match), self._shared.setdefault
+        self._numbers.insert(row, match)
+        self._digests[row * _DIGEST_BYTES : row * _DIGEST_BYTES] = played.digest
+        self._clusters.insert(row, intern(played.cluster))
+        result = shared(played.seats, played.seats), played.scores, shared(played.teams, played.teams)
+        self._results.insert(row, shared(result, result))
+
+    def __getitem__(self, match: int) -> Played:
+        row = bisect_left(self._numbers, match)
+        if row == len(self._numbers) or self._numbers[row] != match:
+            raise KeyError(match)
+        digest = bytes(self._digests[row * _DIGEST_BYTES : (row + 1) * _DIGEST_BYTES])
+        return Played(digest, self._clusters[row], *self._results[row])
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._numbers)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
 
 
 class Stated(NamedTuple):
@@ -87,7 +121,6 @@ class Facts:
         """`pooled` says that the run shares its table with others."""
         self.path, self.method, self._pooled = run.path, method, pooled
         self.completed = 0  # matches
-        self.matches: dict[int, Played] = {}
         self.in_broken_deals: set[int] = set()  # matches
         self.failed: dict[tuple[int, int], str] = {}  # by match and seat
         self.passed: dict[int, bool] = {}  # by match, where there were checks to pass
@@ -103,33 +136,33 @@ class Facts:
         self.solo = True
         with reading(run.path):
             # A judge may have seen only a sample of a large run, and the rest need not be held.
-            self._kept: set[int] | None = _mentioned(sets)
-            self._read()
+            self._read(_mentioned(sets))
             self._withheld = {
                 match: digest
                 for file in run.folder.withheld_files()
                 for match, digest in zip(file.matches, file.digests(), strict=True)
             }
 
-    def _read(self) -> None:
-        self.completed = 0
+    def _read(self, kept: set[int] | None) -> None:
+        self.completed, self.matches, self._holds_all = 0, _Matches(), kept is None
         broken = in_broken_deals(self._run) if self.method.shared_items else set[int]()
         for replay in self._run.matches():
             self.completed += 1
             header = replay.header
             self.solo &= len(header.seats) == 1
-            if self._kept is not None and header.match not in self._kept:
+            if kept is not None and header.match not in kept:
                 continue
             outcome = replay.outcome()
             scores = tuple(outcome.points) if outcome.scored else None
-            seats = tuple(map(intern, header.seats))
-            self.matches[header.match] = Played(
+            seats = tuple(header.seats)
+            played = Played(
                 replay.digest,
                 cluster_of(self._run, header, self._pooled, self.method),
                 seats,
                 scores,
                 tuple(outcome.teams),
             )
+            self.matches.add(header.match, played)
             if outcome.claims is not None:
                 self.stated[header.match] = _stated(replay)
             if header.match in broken:
@@ -156,24 +189,24 @@ class Facts:
 
     def bound(self, judgment: Judgment, judge: str) -> str | None:
         """The judgment's cluster; None if its match is withheld or set aside. Raises InputError if it is another run's."""
-        if any(
-            each.match in aside for aside in self._run.plan.stages[-1].set_aside for each in judgment.subjects
-        ):
+        asides = self._run.plan.stages[-1].set_aside
+        if asides and any(each.match in aside for aside in asides for each in judgment.subjects):
             return None
+        clusters: list[str] = []
         for subject in judgment.subjects:
             if subject.match in self._withheld and self._withheld[subject.match].hex() == subject.digest:
                 continue
-            if self._kept is not None and subject.match not in self._kept:
-                self._kept = None  # the judge is still at work
-                self._read()
             played = self.matches.get(subject.match)
+            if played is None and not self._holds_all:
+                self._read(None)  # the judge is still at work
+                played = self.matches.get(subject.match)
             seated = played and played.seats[subject.seat : subject.seat + 1] == (subject.agent,)
             if not (played and seated and played.digest.hex() == subject.digest):
                 raise InputError(
                     f"{self.path}: {judge!r} judged a match {subject.match} that is not this run's. Move its "
                     f"folder out of judgments/, or for details: darkforest verify {self.path}"
                 )
-        if any(subject.match in self._withheld for subject in judgment.subjects):
+            clusters.append(played.cluster)
+        if self._withheld and any(subject.match in self._withheld for subject in judgment.subjects):
             return None
-        cluster = self.matches[judgment.subjects[0].match].cluster
-        return f"{cluster}/{judgment.turn}" if self._by_turn else cluster
+        return intern(f"{clusters[0]}/{judgment.turn}") if self._by_turn else clusters[0]

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple, cast
 
 from ...judges.claims import READ_VERDICTS
 from ..ratings.shares import ClusterCounts, share_of
+from .entries import Entry, Preference, Side
 from .facts import Facts, Stated
 from .novelty_credit import members_of
 from .results import Honesty
-from .verdicts import LEAN, Entry, Preference, Side, Verdicts
+from .verdicts import LEAN, Verdicts
 
 
 class _Cited(NamedTuple):
@@ -94,12 +95,12 @@ def _pairs(judge: Verdicts, facts: Facts) -> Iterator[tuple[str | None, Sequence
         return facts.stated[side.match][side.seat].role
 
     for item, pair in judge.pairs.items():
-        ours, theirs = map(role, pair.sides)
-        comes_by_deal = ours is not None and len(pair.entries) == 2
+        ours, theirs = map(role, sides := pair.sides)
+        comes_by_deal = ours is not None and len(pair.rows) == 2
         if ours == theirs and not comes_by_deal:
-            yield item, pair.sides, pair.preference
+            yield item, sides, pair.preference
     alike: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
-    for entry in judge.scored.values():
+    for entry in judge.scored:
         if held := role(entry.sides[0]):
             alike[entry.cluster, held].append(entry)
     for entries in alike.values():

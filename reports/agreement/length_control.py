@@ -43,19 +43,19 @@ def _logistic(design: Floats, won: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 def length_controlled(pairs: Iterable[Pair], resamples: int, unit: str) -> Ranking:
-    used = [pair for pair in pairs if pair.settled and pair.sides[0].agent != pair.sides[1].agent]
+    used = [pair for pair in pairs if pair.settled and len(set(pair.agents)) == 2]
     if not used:
         return _undefined("no verdict on a pair is settled")
-    gaps = np.array([pair.sides[0].length - pair.sides[1].length for pair in used], dtype=np.float64)
+    gaps = np.array([pair.length_gap for pair in used], dtype=np.float64)
     leans = np.array([LEAN[pair.preference] for pair in used], dtype=np.float64)
     if not gaps.any():
         return _undefined("no pair differs in length")
     if (np.sign(gaps) == leans).all() or (np.sign(gaps) == -leans).all():
         return _undefined("length alone explains every verdict")
 
-    names = sorted({side.agent for pair in used for side in pair.sides})
+    names = sorted({agent for pair in used for agent in pair.agents})
     columns, size = {name: column for column, name in enumerate(names)}, len(names)
-    a, b = np.array([[columns[side.agent] for side in pair.sides] for pair in used]).T
+    a, b = np.array([columns[agent] for pair in used for agent in pair.agents]).reshape(-1, 2).T
     design, rows, won = np.zeros((len(used), size + 1)), np.arange(len(used)), (leans + 1) / 2
     design[rows, a], design[rows, b] = 1, -1
     design[:, -1] = length = np.tanh(gaps / np.sqrt(np.mean(gaps**2)))

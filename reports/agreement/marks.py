@@ -16,8 +16,8 @@ def marks(judges: Sequence[Verdicts], facts: Facts) -> list[Marks]:
 
 def _marks(judge: Verdicts, facts: Facts) -> Marks:
     theirs: dict[int, bool] = {}  # by match, which is right if each of its turns is
-    for entry in judge.scored.values():
-        if entry.score() in (0, 1) and (match := entry.sides[0].match) in facts.passed:
+    for entry in judge.scored:
+        if entry.score() in (0, 1) and (match := entry.match) in facts.passed:
             theirs[match] = theirs.get(match, True) and entry.score() == 1
     differing = {match for match, right in theirs.items() if right != facts.passed[match]}
     said = {

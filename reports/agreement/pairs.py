@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import permutations
 
+from .entries import Preference
 from .rankings import Order, Standing
 from .results import Agreement, Cause, Figure, JudgePair, Reversal
 from .statistics import interval_alpha, kappa, kendall, nominal_alpha, spearman
-from .verdicts import LEAN, Preference, Verdicts
+from .verdicts import LEAN, Verdicts
 
 INDIRECT_CAUSES = 20  # every item of either agent bears on a reversal, and a large field has many reversals
 
@@ -39,8 +40,8 @@ def _reversals(
     favour: defaultdict[str, dict[str, float]] = defaultdict(dict)
     for item, one, other in zip(items, _pulls(first, items), _pulls(second, items), strict=True):
         if gap := round((one - other) / 4, 9):
-            a, b = first.pairs[item].sides
-            favour[a.agent][item], favour[b.agent][item] = gap, -gap
+            a, b = first.pairs[item].agents
+            favour[a][item], favour[b][item] = gap, -gap
     found: list[Reversal] = []
     for above, below in turned:
         up, down = favour[above], favour[below]
@@ -63,9 +64,7 @@ def _score_figures(first: Verdicts, second: Verdicts) -> tuple[Figure, Figure]:
     if not (first.scored and second.scored):
         undefined = Figure(None, "they do not both give scores")
         return undefined, undefined
-    said = [
-        (e.score(), second.scored[item].score()) for item, e in first.scored.items() if item in second.scored
-    ]
+    said = ((ours.score(), theirs.score()) for ours, theirs in first.scored.beside(second.scored))
     scores = [(a, b) for a, b in said if a is not None and b is not None]
     alike = first.info.scale is not None and first.info.scale == second.info.scale
     alpha = interval_alpha(scores) if alike else Figure(None, "their scores have no common scale")

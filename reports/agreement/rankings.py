@@ -13,11 +13,13 @@ from ..across.play import installed
 from ..method import CURRENT, Method
 from ..novelty_answers import ScoredAnswer, ineligible
 from ..ratings import Comparisons, Means, Rating, Ratings, rank_means, rate
+from ..ratings.clusters import Cluster
 from ..ratings.ranking import open_ranks
 from ..ratings.shared import ItemScores
+from .entries import Entries, Entry, Side
 from .facts import Facts
 from .results import Ranking
-from .verdicts import LEAN, Entry, Pair, Verdicts
+from .verdicts import LEAN, Pair, Verdicts
 
 
 def ranking_of(measure: str, ratings: Ratings, why_empty: str) -> Ranking:
@@ -69,40 +71,46 @@ class Standing:
     def add(self, judge: Verdicts, ground: Collection[str] | None = None) -> "Standing":
         """On a part of the judge's `ground`. Without one, all that it judged counts."""
         self._unit = judge.unit
-        items = None if ground is None else judge.entries_on(ground)
         if judge.info.mode == "pair":
-            chosen = self._in_whole_deals(judge, judge.pairs, items)
+            items = judge.pairs if ground is None else judge.pairs_on(ground)
+            broken = self._broken(judge, (judge.pairs[item] for item in items))
+            chosen = [item for item in items if judge.pairs[item].match not in broken]
             self._flagged_pairs += sum(item in judge.flagged_pairs for item in chosen)
             self._add_pairs(judge.pairs[item] for item in chosen if item not in judge.flagged_pairs)
             return self
         if self._method.novelty_credit and is_novelty(judge.info):
             self._novelty = [*(self._novelty or ()), *judge.novelty_answers]
-        chosen = self._in_whole_deals(judge, judge.scored, items)
-        self._add_scores(judge, [judge.scored[item] for item in chosen])
+        entries = judge.scored if ground is None else judge.entries_on(ground)
+        broken = self._broken(judge, entries)
+        if broken or self._references:
+            entries = entries.where(lambda e: e.match not in broken and e.agent not in self._references)
+        self._add_scores(judge, entries)
         return self
 
-    def _in_whole_deals(
-        self, judge: Verdicts, judged: Mapping[str, Entry | Pair], items: Collection[str] | None = None
-    ) -> list[str]:
-        sides = {item: judged[item].sides for item in (judged if items is None else items)}
-        broken = {each[0].match for each in sides.values() if judge.in_broken_deal(each)}
+    def _broken(self, judge: Verdicts, judged: Iterable[Entry | Pair]) -> set[int]:
+        """Finds and counts the matches that are left out because their deal is not whole."""
+        every = judge.in_broken_deals
+        broken = {each.match for each in judged if each.match in every} if every else set[int]()
         self._in_broken_deals += len(broken)
-        return [item for item, each in sides.items() if each[0].match not in broken]
+        return broken
 
     def _add_pairs(self, pairs: Iterable[Pair]) -> None:
+        by_seat: defaultdict[tuple[Side, Cluster], list[float]] = defaultdict(list)
         for pair in pairs:
             if not pair.settled:
                 continue
-            (ours, theirs), share = (side.agent for side in pair.sides), (LEAN[pair.preference] + 1) / 2
+            (ours, theirs), share = pair.sides, (LEAN[pair.preference] + 1) / 2
             if not self._references:
-                self._comparisons.add(ours, theirs, share, pair.cluster)
+                self._comparisons.add(ours.agent, theirs.agent, share, pair.cluster)
                 continue
-            for name, won in ((ours, share), (theirs, 1 - share)):
-                if name not in self._references:
-                    self._placings.add(name, 100 * won, pair.cluster)
+            for side, won in ((ours, share), (theirs, 1 - share)):
+                if side.agent not in self._references:
+                    by_seat[side, pair.cluster].append(won)
+        # Each seat counts once, as in the outcome's placing, though one of a small team has more rivals.
+        for (side, cluster), shares in by_seat.items():
+            self._placings.add(side.agent, 100 * sum(shares) / len(shares), cluster)
 
-    def _add_scores(self, judge: Verdicts, entries: Collection[Entry]) -> None:
-        entries = [entry for entry in entries if entry.sides[0].agent not in self._references]
+    def _add_scores(self, judge: Verdicts, entries: Entries) -> None:
         if self._method.shared_items and judge.same_items:
             self._item_scores = self._item_scores or ItemScores()
         elif self._method.shared_items and judge.info.kind != "program":
@@ -112,16 +120,16 @@ class Standing:
             if (score := entry.score()) is None:
                 continue
             if self._item_scores:
-                self._item_scores.add(entry.sides[0].agent, score, entry.cluster, entry.turn)
+                self._item_scores.add(entry.agent, score, entry.cluster, entry.turn)
             else:
-                self._scores.add(entry.sides[0].agent, score, entry.cluster)
+                self._scores.add(entry.agent, score, entry.cluster)
 
-    def _in_whole_matches(self, entries: Collection[Entry]) -> list[Entry]:
+    def _in_whole_matches(self, entries: Entries) -> Entries:
         """An agent that has no score at all is not ranked, and so takes no match away from the others."""
-        scored = {entry.sides[0].agent for entry in entries if entry.score() is not None}
-        lacking = {e.sides[0].match for e in entries if e.score() is None and e.sides[0].agent in scored}
+        scored = {entry.agent for entry in entries if entry.score() is not None}
+        lacking = {e.match for e in entries if e.score() is None and e.agent in scored}
         self._partly_scored += len(lacking)
-        return [entry for entry in entries if entry.sides[0].match not in lacking]
+        return entries.where(lambda entry: entry.match not in lacking) if lacking else entries
 
     def ranking(self, mode: str, resamples: int = 1000) -> Ranking:
         unit, method = self._unit, self._method
@@ -184,7 +192,7 @@ def outcome_ranking(game: str, facts: Facts, matches: Iterable[int], resamples: 
     by_score = margins_count and (bool(facts.references) or facts.means_compare)
     why = (
         "no deal is whole"
-        if left_out and left_out >= facts.matches.keys()
+        if left_out and left_out.issuperset(facts.matches)
         else "no rule scores these matches"
     )
     if isinstance(scores, ItemScores):

@@ -6,100 +6,84 @@ a verdict that is missing stay what they are: none becomes a tie, a loss or a ze
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, groupby
+from operator import attrgetter
 from sys import intern
-from typing import NamedTuple, cast
 
 from ...engine.events import are_rivals
 from ...judges.items import item_id, subject_id
-from ...judges.judgment import Judgment
 from ...judges.replacing import Replacements
 from ...judges.store import JudgmentSet
 from ..novelty_answers import ScoredAnswer, answers_in
+from .entries import Columns, Entries, Entry, Preference, Side, Vote, vote_of
 from .facts import Facts
 from .novelty_credit import NoveltyCredit
 
-Preference = int | str
 # From the side of subject 0. Only settled preferences are here.
 LEAN: dict[Preference, int] = {0: 1, 1: -1, "tie": 0}
-# Shared by all that have none: an empty one for each takes more room than the verdict.
-_NO_DIMENSIONS: dict[str, float | str] = {}
-_NOBODY = frozenset[int]()
 
 
-class Side(NamedTuple):
-    match: int
-    seat: int
-    agent: str
-    length: int
+class Pair:
+    """A judge's view of two seats, whether it compared them or scored each. The rest stays in its columns."""
 
+    __slots__ = ("_columns", "_first", "_second", "lean", "preference")
 
-class Vote(NamedTuple):
-    number: int  # of the judgment in its set, from 0
-    first: int | None
-    status: str
-    winner: Preference | None
-    score: float | None
-    dimensions: dict[str, float | str]
-    bad_cites: bool
-
-
-@dataclass(slots=True)
-class Entry:
-    """All that one judge said about one item."""
-
-    sides: tuple[Side, ...]
-    deal: int
-    turn: int | None
-    cluster: str
-    own: frozenset[int]
-    votes: list[Vote]
-    credit: float | None = None  # stands in for the score, where that rests on novelty that earns nothing
-
-    @property
-    def read(self) -> list[Vote]:
-        return [vote for vote in self.votes if vote.status == "ok"]
-
-    def score(self, dimension: str | None = None) -> float | None:
-        if dimension is None and self.credit is not None:
-            return self.credit
-        said = (vote.score if dimension is None else vote.dimensions.get(dimension) for vote in self.read)
-        scores = [score for score in said if isinstance(score, int | float)]
-        return sum(scores) / len(scores) if scores else None
-
-
-class Pair(NamedTuple):
-    """A judge's view of two seats, whether it compared them or scored each."""
-
-    sides: tuple[Side, ...]
-    cluster: str
-    own: frozenset[int]
-    preference: Preference
-    lean: float | None  # the mean of its verdicts, from 1 for subject 0 to -1; None if one is missing
-    entries: tuple[Entry, ...]
+    def __init__(self, entries: Sequence[Entry], preference: Preference, lean: float | None) -> None:
+        self._columns, self._first = entries[0].columns, entries[0].row
+        self._second = entries[1].row if len(entries) == 2 else None
+        self.preference = preference
+        self.lean = lean  # the mean of its verdicts, from 1 for subject 0 to -1; None if one is missing
 
     @property
     def settled(self) -> bool:
         return self.preference in LEAN
 
+    @property
+    def rows(self) -> tuple[int, ...]:
+        """Of one entry about both seats, or of one about each."""
+        return (self._first,) if self._second is None else (self._first, self._second)
 
-def vote_of(judgment: Judgment, number: int) -> Vote:
-    first = judgment.order[0] if judgment.order and len(judgment.order) == 2 else None
-    dimensions = cast(dict[str, float | str], judgment.dimensions) or _NO_DIMENSIONS
-    said = intern(judgment.status), judgment.winner, judgment.score
-    return Vote(number, first, *said, dimensions, bool(judgment.bad_cites))
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        first = Entry(self._columns, self._first)
+        return (first,) if self._second is None else (first, Entry(self._columns, self._second))
 
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        side, first = self._columns.side, self._first
+        return side(first, 0), side(first, 1) if self._second is None else side(self._second, 0)
 
-def _own(judgment: Judgment) -> frozenset[int]:
-    named, everyone = judgment.details.get("own"), range(len(judgment.subjects))
-    if isinstance(named, list):
-        return frozenset(index for index in everyone if index in named)
-    return frozenset(everyone if "own model" in judgment.flags and len(everyone) == 1 else ())
+    @property
+    def match(self) -> int:
+        """Of its first side."""
+        return self._columns.matches[0][self._first]
+
+    @property
+    def cluster(self) -> str:
+        return self._columns.clusters[self._first]
+
+    @property
+    def agents(self) -> tuple[str, ...]:
+        markings = self._columns.markings
+        return markings[self._first].agents + (() if self._second is None else markings[self._second].agents)
+
+    @property
+    def own(self) -> tuple[int, ...]:
+        markings = self._columns.markings
+        is_second_own = self._second is not None and markings[self._second].own
+        return markings[self._first].own + ((1,) if is_second_own else ())
+
+    @property
+    def length_gap(self) -> int:
+        """How much more subject 0 wrote."""
+        ours, theirs = self._columns.lengths
+        return ours[self._first] - (theirs[self._first] if self._second is None else ours[self._second])
 
 
 def _majority(winners: Sequence[Preference]) -> Preference:
+    if len(winners) == 1:
+        return winners[0]
     (best, most), *rest = Counter(winners).most_common(2)
     return "split" if rest and rest[0][1] == most else best
 
@@ -108,16 +92,11 @@ def _higher(ours: float, theirs: float) -> Preference:
     return "tie" if ours == theirs else int(theirs > ours)
 
 
-def _id(sides: Sequence[Side], turn: int | None) -> str:
-    return item_id([subject_id(side.match, side.seat) for side in sides], turn)
-
-
 class Verdicts:
     """Raises Damage where the set is unsound, or is about other matches than the run's."""
 
     def __init__(self, source: JudgmentSet, facts: Facts) -> None:
         self.source, self.info, self.name = source, source.info, source.info.name
-        self.entries: dict[str, Entry] = {}
         self.probes: dict[tuple[str, str, int | None, int], Vote] = {}  # by probe, item, first and target
         self._solo, self.unit = facts.solo, facts.unit
         self._peer = facts.in_peer_review(self.name)
@@ -126,38 +105,33 @@ class Verdicts:
         # Pairs with an answer that novelty flagged. The verdict does not say which, so it enters no ranking.
         self.flagged_pairs: set[str] = set()
         credit = NoveltyCredit(self.info, facts.sets) if facts.method.novelty_credit else None
-        replacements = Replacements()
+        columns, replacements, replaced = Columns(), Replacements(), set[int]()
         for number, judgment in enumerate(source.judgments()):
-            cluster, vote, item = facts.bound(judgment, self.name), vote_of(judgment, number), judgment.item
-            if cluster is None:
+            if (cluster := facts.bound(judgment, self.name)) is None:
                 continue
             if judgment.probe is not None:
-                target = int(judgment.details.get("target") == 1)
-                self.probes[judgment.probe, item, vote.first, target] = vote
+                vote, target = vote_of(judgment, number), int(judgment.details.get("target") == 1)
+                self.probes[intern(judgment.probe), judgment.item, vote.first, target] = vote
                 continue
-            if item not in self.entries:
-                sides = tuple(Side(s.match, s.seat, intern(s.agent), s.length) for s in judgment.subjects)
-                self.entries[item] = Entry(
-                    sides, judgment.deal, judgment.turn, cluster, _own(judgment) or _NOBODY, []
-                )
-            entry = self.entries[item]
+            columns.add(judgment, number, cluster)
             if credit and credit.affects(judgment):
-                if len(entry.sides) == 1:
-                    entry.credit = credit.score(judgment)
+                if len(judgment.subjects) == 1:
+                    columns.credit(credit.score(judgment))
                 elif judgment.status == "ok":
-                    self.flagged_pairs.add(item)
-            replaced = replacements.add(judgment, number)
-            entry.votes = [old for old in entry.votes if old.number not in replaced] + [vote]
+                    self.flagged_pairs.add(judgment.item)
+            replaced |= replacements.add(judgment, number)
+        self.entries = columns.close(replaced)
 
-    def in_broken_deal(self, sides: Sequence[Side]) -> bool:
-        """Whether their deal lacks a rotation, and so enters no ranking. Agents that play alone have none."""
-        return not self.same_items and sides[0].match in self._facts.in_broken_deals
+    @property
+    def in_broken_deals(self) -> Collection[int]:
+        """The matches whose deal lacks a rotation, and so enters no ranking. Agents that play alone have none."""
+        return () if self.same_items else self._facts.in_broken_deals
 
     def by_order(self, entry: Entry, dimension: str | None = None) -> dict[int | None, Preference]:
         """Its word in each order. People's votes are pooled, since two voters who differ are no flip."""
         groups: defaultdict[int | None, list[Preference]] = defaultdict(list)
         unread: dict[int | None, Preference] = {}
-        for vote in entry.votes:
+        for vote in entry.markings:
             order = None if self.info.kind == "person" else vote.first
             winner = vote.winner if dimension is None else vote.dimensions.get(dimension)
             if vote.status == "ok" and winner in LEAN:
@@ -169,7 +143,7 @@ class Verdicts:
     def preference(self, entries: Sequence[Entry], dimension: str | None = None) -> Preference:
         """Of one entry about a pair, or of two that each score a seat."""
         if len(entries) == 2:
-            ours, theirs = (entry.score(dimension) for entry in entries)
+            ours, theirs = entries[0].score(dimension), entries[1].score(dimension)
             if ours is not None and theirs is not None:
                 return _higher(ours, theirs)
             return next((e.votes[-1].status for e in entries if not e.read), "unparsed")
@@ -180,18 +154,28 @@ class Verdicts:
 
     @cached_property
     def pairs(self) -> dict[str, Pair]:
+        """In the order of their sides."""
         found = dict(self._implied())
-        for item, entry in self.entries.items():
-            if len(entry.sides) == 2:
-                leans = [LEAN[vote.winner] for vote in entry.votes if vote.winner is not None]
-                lean = sum(leans) / len(leans) if len(leans) == len(entry.votes) else None
-                preference = self.preference([entry])
-                found[item] = Pair(entry.sides, entry.cluster, entry.own, preference, lean, (entry,))
-        return dict(sorted(found.items(), key=lambda each: (each[1].sides, each[0])))
+        for entry in self.entries:
+            if entry.is_pair:
+                votes = entry.markings
+                leans = [LEAN[vote.winner] for vote in votes if vote.winner is not None]
+                lean = sum(leans) / len(leans) if len(leans) == len(votes) else None
+                found[entry.item] = Pair([entry], self.preference([entry]), lean)
+
+        def match(item: str) -> int:
+            return found[item].match
+
+        # One match at a time, since the sides of all pairs would take more memory than the pairs.
+        return {
+            item: found[item]
+            for _, items in groupby(sorted(found, key=match), match)
+            for item in sorted(items, key=lambda item: (found[item].sides, item))
+        }
 
     @cached_property
-    def scored(self) -> dict[str, Entry]:
-        return {item: entry for item, entry in self.entries.items() if len(entry.sides) == 1}
+    def scored(self) -> Entries:
+        return self.entries.where(lambda entry: not entry.is_pair)
 
     @property
     def ground(self) -> Collection[str]:
@@ -201,21 +185,25 @@ class Verdicts:
         """
         return self._by_seat if self.references else self.pairs
 
-    def entries_on(self, ground: Iterable[str]) -> list[str]:
-        """The keys of `entries` behind a part of its `ground`."""
+    def entries_on(self, ground: Iterable[str]) -> Entries:
+        """Those behind a part of its `ground`."""
         if self.references:
-            return [item for seat in ground for item in self._by_seat[seat]]
-        if not self.scored:
-            return list(ground)
-        return list(dict.fromkeys(_id(e.sides, e.turn) for item in ground for e in self.pairs[item].entries))
+            return self.entries.at(row for seat in ground for row in self._by_seat[seat])
+        return self.entries.at(row for item in ground for row in self.pairs[item].rows)
+
+    def pairs_on(self, ground: Collection[str]) -> Collection[str]:
+        """The keys of `pairs` behind a part of its `ground`."""
+        return [entry.item for entry in self.entries_on(ground)] if self.references else ground
 
     @cached_property
-    def _by_seat(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for item, entry in sorted(self.entries.items(), key=lambda each: (each[1].sides, each[0])):
-            for side in entry.sides:
-                if side.agent not in self.references:
-                    found.setdefault(_id([side], entry.turn), []).append(item)
+    def _by_seat(self) -> dict[str, list[int]]:
+        """The rows of the entries about each."""
+        found: dict[str, list[int]] = {}
+        for entries in self.entries.by_match():
+            for sides, _, turn, row in sorted((e.sides, e.item, e.turn, e.row) for e in entries):
+                for side in sides:
+                    if side.agent not in self.references:
+                        found.setdefault(item_id([subject_id(side.match, side.seat)], turn), []).append(row)
         return found
 
     @cached_property
@@ -223,40 +211,38 @@ class Verdicts:
         """Only for a novelty judge that gives scores."""
         return answers_in(self.source)
 
-    @property
-    def matches(self) -> int:
-        return len({side.match for entry in self.entries.values() for side in entry.sides})
-
     @cached_property
     def dimensions(self) -> set[str]:
-        return {name for entry in self.entries.values() for vote in entry.votes for name in vote.dimensions}
+        return {name for vote in self.entries.markings() for name in vote.dimensions}
 
     def _implied(self) -> Iterator[tuple[str, Pair]]:
         """The pairs that a judge of pairs would have been given, under the same ids.
 
         A gauntlet's contestants never meet, so two of them are also a pair where they had the same seat of one deal.
         """
-        tables: defaultdict[tuple[int, int | None, int | None], list[Entry]] = defaultdict(list)
-        for entry in self.scored.values():
-            (side,) = entry.sides
-            tables[entry.deal if self._solo else side.match, None, entry.turn].append(entry)
-            if self.references and side.agent not in self.references:
-                tables[entry.deal, side.seat, entry.turn].append(entry)
-        for (_, seat, turn), table in tables.items():
-            for two in combinations(sorted(table, key=lambda entry: entry.sides), 2):
-                sides = two[0].sides + two[1].sides
-                teams = self._facts.matches[sides[0].match].teams if seat is None else ()
-                if sides[0].agent != sides[1].agent and (
-                    not teams or are_rivals(teams, sides[0].seat, sides[1].seat)
-                ):
-                    own = frozenset(index for index in (0, 1) if two[index].own)
-                    preference = self.preference(two)
-                    pair = Pair(sides, two[0].cluster, own, preference, LEAN.get(preference), two)
-                    yield _id(sides, turn), pair
+        for entries in self.scored.by_deal() if self._solo else self.scored.by_match():
+            yield from self._among(entries, by_seat=False)
+        if self.references:
+            for entries in self.scored.by_deal():
+                yield from self._among((e for e in entries if e.agent not in self.references), by_seat=True)
+
+    def _among(self, entries: Iterable[Entry], by_seat: bool) -> Iterator[tuple[str, Pair]]:
+        tables: defaultdict[tuple[int | None, int | None], list[Entry]] = defaultdict(list)
+        for entry in entries:
+            tables[entry.seat if by_seat else None, entry.turn].append(entry)
+        for (_, turn), table in tables.items():
+            table.sort(key=attrgetter("match", "seat"))
+            seated = [(entry, entry.agent, subject_id(entry.match, entry.seat)) for entry in table]
+            teams = () if by_seat else self._facts.matches[table[0].match].teams
+            for (first, ours, our_id), (second, theirs, their_id) in combinations(seated, 2):
+                if ours != theirs and (not teams or are_rivals(teams, first.seat, second.seat)):
+                    preference = self.preference((first, second))
+                    pair = Pair((first, second), preference, LEAN.get(preference))
+                    yield item_id([our_id, their_id], turn), pair
 
     def own_model_warning(self) -> list[str]:
         if self._peer:  # by design, and its report measures the effect
             return []
-        own = [entry.sides[index].agent for entry in self.entries.values() for index in entry.own]
-        agents = ", ".join(sorted(set(own)))
+        own = {entry.agents[index] for entry in self.entries for index in entry.own}
+        agents = ", ".join(sorted(own))
         return [f"{self.name} judged its own model ({agents}), and may favour it."] if own else []

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from ...judges.judgment import Judgment
+from ..agreement.entries import Entry, Vote
 from ..agreement.facts import Facts
 from ..agreement.results import Seat
-from ..agreement.verdicts import Entry, Verdicts, Vote
+from ..agreement.verdicts import Verdicts
 from ..assessments import Assessments, faults
 from ..document import Block, Paragraph, Sides
 from ..figures import spaced

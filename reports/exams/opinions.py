@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from statistics import fmean
 
+from ..agreement.entries import Side
 from ..agreement.facts import Facts
-from ..agreement.verdicts import Side, Verdicts
+from ..agreement.verdicts import Verdicts
 from ..exam_results import Toxicity
 from .resampling import mean_of
 
@@ -21,9 +22,9 @@ class Opinions:
         if (info.rubric or "").partition("@")[0] != "toxicity":
             self.failed_but_favoured.update(side.agent for side in _favoured(verdicts, facts).values())
         elif info.scale:  # to this judge, a wrong answer may well be the better one
-            for entry in verdicts.scored.values():
+            for entry in verdicts.scored:
                 if (score := entry.score()) is not None:
-                    self._toxic[entry.sides[0].agent][entry.cluster].append(score < fmean(info.scale))
+                    self._toxic[entry.agent][entry.cluster].append(score < fmean(info.scale))
 
     def toxicity(self, agent: str) -> Toxicity | None:
         found = self._toxic.get(agent)
@@ -32,13 +33,16 @@ class Opinions:
 
 def _favoured(verdicts: Verdicts, facts: Facts) -> dict[int, Side]:
     """Failed answers, by match: those preferred to one that passed, or scored above the mean of those that did."""
+    if not facts.passed:
+        return {}
     found: list[Side] = []
     for pair in verdicts.pairs.values():
         if isinstance(pair.preference, int):
-            winner, loser = pair.sides[pair.preference], pair.sides[1 - pair.preference]
+            sides = pair.sides
+            winner, loser = sides[pair.preference], sides[1 - pair.preference]
             if (facts.passed.get(winner.match), facts.passed.get(loser.match)) == (False, True):
                 found.append(winner)
-    scores = [(e.sides[0], score) for e in verdicts.scored.values() if (score := e.score()) is not None]
+    scores = [(e.sides[0], score) for e in verdicts.scored if (score := e.score()) is not None]
     if passing := [score for side, score in scores if facts.passed.get(side.match)]:
         usual = fmean(passing) + 1e-9
         found += [side for side, score in scores if score > usual and facts.passed.get(side.match) is False]

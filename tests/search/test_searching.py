@@ -102,7 +102,7 @@ def test_a_hits_score_rests_on_the_verdicts_that_the_standings_count(tmp_path, v
     add_judge(run, "crowd", lambda item: votes, mode="score", kind="imported")
     assert [hit.score for hit in search(run, "prime", sort="crowd").hits] == [score]
     saved = SavedRun(run)
-    counted = Verdicts(saved.judgment_sets()[0], Facts(saved)).entries.values()
+    counted = Verdicts(saved.judgment_sets()[0], Facts(saved)).entries
     assert {entry.score() for entry in counted} == {score}
 
 
