@@ -11,7 +11,7 @@ from growth.specs import gauntlet
 from support.judged import add_judge, both
 from support.judging import answers_run, judgments, model_judge, verdict
 from support.runs import cli, write_spec
-from support.server import Server
+from support.server import Server, unused_url
 
 CONTESTANTS = {"adaptive", "random"}
 
@@ -65,7 +65,7 @@ def swapped(run):
 
 @pytest.mark.parametrize(("mode", "usual", "every"), [("score", 4 * 2, 16 * 2), ("pair", 24 * 2, 48 * 2)])
 def test_a_model_is_asked_only_about_items_with_a_contestant(played, mode, usual, every):
-    judge = model_judge("http://127.0.0.1:9/v1", mode=mode)
+    judge = model_judge(unused_url(), mode=mode)
     assert (calls(played, judge, sample=1), calls(played, judge, sample=1, with_references=True)) == (
         usual,
         every,
@@ -168,10 +168,24 @@ def test_a_judge_of_pairs_and_one_of_scores_are_ranked_on_the_same_seats(swapped
         [("random", 100), ("adaptive", 0)],
         [("adaptive", 5), ("random", 4)],
     ]
-    text = " ".join(
-        cli("compare", swapped, "--judge", "pairs", "--judge", "openai:second/strategy").out.split()
-    )
+    command = ["compare", swapped, "--judge", "pairs", "--judge", "openai:second/strategy"]
+    text = " ".join(cli(*command).out.split())
     assert "so they share no item" in text and "in only the 8 of 16 matches" in text
+    assert "--pair" not in text
+    assert "pairs and second share no item" in cli(*command, "--pair", "random", "adaptive").out
+    assert "Of the seats that both had" in " ".join(cli("compare", swapped).out.split())
+
+
+@pytest.mark.slow
+def test_a_seat_with_more_rivals_weighs_no_more_with_a_judge_of_pairs(tmp_path):
+    agents = [{"bot": "liar", "name": "known", "reference": True}, {"bot": "random"}, {"bot": "liar"}]
+    spec = {"game": "werewolf", "schedule": "gauntlet", "deals": 1, "seed": 3, "agents": agents}
+    darkforest.judge(darkforest.run(spec, tmp_path).out, {"program": "placing", "mode": "pair"})
+    found = darkforest.compare(tmp_path, resamples=0)
+    by_judge, by_rules = (
+        {a.name: a.rating for a in r.agents} for r in (found.judges[0].ranking, found.outcome)
+    )
+    assert by_judge == pytest.approx(by_rules) and 0 < by_rules["liar"] < 100
 
 
 def test_compare_opens_with_each_judges_order_and_the_command_for_the_cases(swapped):
