@@ -15,6 +15,7 @@ from darkforest.cli import main
 from darkforest.replays import commitments, encode_match
 from darkforest.replays.calllog import read_logs
 from darkforest.replays.folder import RunFolder
+from darkforest.reports import report
 
 COMMAND = [sys.executable, "-m", "darkforest.cli"]
 GROW = '{"order": {"action": "grow"}}'
@@ -116,3 +117,13 @@ def forge_log(path, change):
         line.pop("check", None)
         line["check"] = check = commitments.digest([check, line])
     path.write_text("".join(json.dumps(line) + "\n" for line in lines), encoding="utf-8")
+
+
+def save(path, *rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def the_model(out):
+    return next(agent for agent in report(out).agents if agent.name == "m")

@@ -1,8 +1,8 @@
 import pytest
 
-from darkforest.reports import receipt, report
+from darkforest.reports import receipt
 from darkforest.tournaments import estimate, run, verify
-from support.runs import GROW, cli, model_spec, records, write_spec
+from support.runs import GROW, cli, model_spec, records, the_model, write_spec
 from support.server import Server, completion, unused_url
 
 PRICED = {"price": {"input": 1.0, "output": 100.0}, "max_tokens": 100}
@@ -11,10 +11,6 @@ PRICED = {"price": {"input": 1.0, "output": 100.0}, "max_tokens": 100}
 def dear(request):
     """$0.011 a call."""
     return completion(GROW, usage=(1000, 100))
-
-
-def the_model(out):
-    return next(agent for agent in report(out).agents if agent.name == "m")
 
 
 @pytest.mark.parametrize(("limit", "cap"), [("max_cost_usd", 0.1), ("max_tokens", 20_000)])
@@ -36,18 +32,12 @@ def test_a_run_stops_under_its_budget_and_continues_when_it_is_raised(tmp_path, 
     assert verify(out).status == "verified"
 
 
-@pytest.mark.parametrize(
-    ("settings", "limit", "remedy"),
-    [
-        ({}, "max_cost_usd", "price = {"),
-        ({}, "max_seat_cost_usd", "price = {"),
-    ],
-)
-def test_a_dollar_cap_that_could_not_hold_is_refused_up_front(tmp_path, settings, limit, remedy):
+@pytest.mark.parametrize("limit", ["max_cost_usd", "max_seat_cost_usd"])
+def test_a_dollar_cap_that_could_not_hold_is_refused_up_front(tmp_path, limit):
     with Server(dear) as server:
-        spec = write_spec(tmp_path / "s.toml", model_spec(server.url, settings=settings, limits={limit: 1}))
+        spec = write_spec(tmp_path / "s.toml", model_spec(server.url, limits={limit: 1}))
         done = cli("run", spec, "--out", tmp_path / "run")
-    assert (done.code, server.count, remedy in done.err) == (2, 0, True)
+    assert (done.code, server.count, "price = {" in done.err) == (2, 0, True)
 
 
 def test_under_a_budget_no_call_goes_out_without_a_cap(tmp_path):

@@ -7,13 +7,8 @@ from darkforest.engine import InputError
 from darkforest.judges.store import sets_in
 from darkforest.tournaments import saved_matches
 from darkforest.tournaments.imports import import_run
-from support.runs import cli
+from support.runs import cli, save
 from support.shared import shared
-
-
-def save(path, *rows):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
 
 
 def judged(run):

@@ -13,16 +13,10 @@ from darkforest.engine import InputError, activity
 from darkforest.reports import compare
 from darkforest.tournaments import saved_matches, verify
 from darkforest.tournaments.imports import import_run
-from support.runs import cli, records
+from support.runs import cli, records, save
 from support.shared import shared
 
 CASES = Path(__file__).parents[1] / "cases"
-
-
-def save(path, *rows):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return path
 
 
 def tasks(done):

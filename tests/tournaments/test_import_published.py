@@ -10,16 +10,10 @@ from darkforest.judges.store import sets_in
 from darkforest.reports.votes import rate_file
 from darkforest.tournaments import saved_matches, verify
 from darkforest.tournaments.imports import import_run
-from support.runs import cli
+from support.runs import cli, save
 from support.shared import shared
 
 CASES = Path(__file__).parents[1] / "cases"
-
-
-def save(path, *rows):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return path
 
 
 def winners(done):

@@ -8,9 +8,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from darkforest.reports import report
 from darkforest.tournaments import run, verify
-from support.runs import COMMAND, model_spec, records, varied_order, write_spec
+from support.runs import COMMAND, model_spec, records, the_model, varied_order, write_spec
 from support.server import Server, completion
 from support.streams import streamed
 
@@ -62,10 +61,6 @@ def prompt_of(request):
 
 def spec_for(server, **limits):
     return model_spec(server.url, deals=4, settings=PRICED, limits={"concurrency": IN_FLIGHT} | limits)
-
-
-def the_model(out):
-    return next(agent for agent in report(out).agents if agent.name == "m")
 
 
 def test_only_the_streams_in_flight_are_asked_for_again(tmp_path):

@@ -21,6 +21,7 @@ from support.runs import (
     model,
     model_spec,
     records,
+    the_model,
     varied_order,
     write_spec,
 )
@@ -52,10 +53,6 @@ def assert_nothing_answered_was_sent_again(out):
             assert asked(record) not in answered
         elif record["type"] == "reply" and record["failure"] != "outage":
             answered.add(asked(record))
-
-
-def the_model(out):
-    return next(agent for agent in report(out).agents if agent.name == "m")
 
 
 @pytest.mark.slow
