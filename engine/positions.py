@@ -29,7 +29,8 @@ class _Draw(dict[int, Any]):
 
     def __init__(self, bound: int, name: tuple[str | int, ...]) -> None:
         self.bound, self.name = bound, name
-        self.last = b"", 0  # a seed and what it draws here, since a deal's matches follow each other
+        # A seed and what it draws here. A deal's matches follow each other, and share their seed.
+        self.last: tuple[bytes, int] = b"", 0
 
 
 class _Turn(dict[str | int | None, Any]):

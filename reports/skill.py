@@ -7,7 +7,7 @@ The best response is exact, but the strategy is estimated from counts, so the fi
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
@@ -94,7 +94,7 @@ class SkillMeter:
     def __init__(self, game: Game, options: Mapping[str, int]) -> None:
         self._game = game
         self._options = game.settle({name: value for name, value in options.items() if name != "seats"})
-        self._endings: defaultdict[tuple[str, int], dict[bytes, int]] = defaultdict(partial(defaultdict, int))
+        self._endings: defaultdict[tuple[str, int], dict[bytes, int]] = defaultdict(lambda: defaultdict(int))
         self._examples: dict[bytes, Replay] = {}  # without their events: only to name a corrupt match
         self._checked: object = None  # the last match's game, options and number of seats
 
