@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from string import Template
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -127,7 +127,8 @@ class Game:
         """The rulebook with the very numbers that the code plays by."""
         if self.write_rulebook:
             return (self.write_rulebook(options, seats) or NO_RULEBOOK).strip()
-        return Template(self.rulebook).safe_substitute(options, seats=seats).strip()
+        values = {**options, "seats": seats}
+        return _filled(self.rulebook, tuple(zip(values, map(str, values.values()), strict=True)))
 
     def lacks_rulebook(self, options: Mapping[str, Any]) -> bool:
         """Whether, under these settled options, a model would have to play without being told the rules."""
@@ -150,3 +151,9 @@ def _read(game: str, name: str, option: AnyOption, value: Any) -> Any:
     if (stored := option.read(value)) is None:
         raise InputError(f"{name} must be {option.words()} in {game}, not {value!r:.100}.")
     return stored
+
+
+@lru_cache(maxsize=16)
+def _filled(rulebook: str, values: tuple[tuple[str, str], ...]) -> str:
+    """Remembered, since every seat's prompts and every judge's begin with it."""
+    return Template(rulebook).safe_substitute(dict(values)).strip()
