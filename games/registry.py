@@ -77,6 +77,14 @@ def find_game(name: str) -> Game:
     raise InputError(f"there is no version {name[:100]!r}. Installed: {', '.join(g.id for g in versions)}.")
 
 
+def installed_game(name: str) -> Game | None:
+    """For readers: a saved run can be read without its game."""
+    try:
+        return find_game(name)
+    except InputError:
+        return None
+
+
 def version_meant(name: str, begun_under: str | None) -> str:
     """A bare name stands for the version that a run began under, so a newer one cannot strand that run.
 

@@ -9,12 +9,12 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 
 from ..engine.events import has_rivals
+from ..games.registry import installed_game
 from ..records.history.following import Follower
 from ..records.origins import Import
 from ..records.saved import SavedRun, reading
 from ..records.spec import Agent, ModelAgent
 from ..records.stopping.measures import placing
-from .across.play import installed
 from .exams.answers import Answers
 from .ledger import Account, Ledger
 from .losses import exclusions
@@ -35,7 +35,7 @@ class Evidence:
         self.runs, self.repeats, self._method = runs, repeats, method
         self.spec = runs[0].plan.spec
         # Without its game, a report only lacks exact skill, and leads with ratings.
-        self.game = installed(self.spec.game)
+        self.game = installed_game(self.spec.game)
         self.agents: dict[str, Agent] = {}
         # Mean scores compare agents only if all of them met the same field.
         self.same_field = len({frozenset(agent.name for agent in run.plan.spec.agents) for run in runs}) == 1

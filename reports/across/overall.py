@@ -11,13 +11,14 @@ from itertools import combinations
 from typing import NamedTuple
 
 from ...engine.wording import count, some
+from ...games.registry import installed_game
 from ...records.saved import SavedRun
 from ..ratings import Ratings
 from ..ratings.equal_games import Table, rate_equally
 from ..ratings.intervals import MIN_CLUSTERS
 from ..results import Report
 from ..validity.sequential import unsettled
-from .play import installed, questions_of
+from .play import questions_of
 from .wins import BLOCKS, wins_in
 
 Pooled = tuple[Report, Sequence[SavedRun]]  # a table of standings, and the runs behind it
@@ -129,7 +130,7 @@ def _listed(game: Sequence[_Rated]) -> RatedGame:
 
 def _rules(report: Report) -> str:
     """A report's `rules` leave out the seats, in which two tables of one game may differ."""
-    game = installed(report.game)
+    game = installed_game(report.game)
     seats = report.options["seats"]
     return (
         report.rules
@@ -148,7 +149,7 @@ def _notes(
             f"In {some(by_margin)}, where margins decide the ranks, the higher total over a deal's rotations "
             "wins that deal. The size of the margin is ignored."
         )
-    if unknown := sorted({each.report.game for each in counted if installed(each.report.game) is None}):
+    if unknown := sorted({each.report.game for each in counted if installed_game(each.report.game) is None}):
         yield f"Not installed, and so taken for games in which winning counts and margins do not: {some(unknown)}."
     if any(each.report.kind.graded for each in counted):
         yield "In an exam, a right answer beats a wrong one to the same question, and two that are alike tie."
@@ -167,7 +168,7 @@ def _notes(
 
 
 def _is_by_margin(report: Report) -> bool:
-    game = installed(report.game)
+    game = installed_game(report.game)
     return not report.kind.graded and game is not None and game.headline == "score"
 
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from ...engine import Game, Header, InputError
-from ...games import find_game
+from ...engine import Header, InputError
+from ...games.registry import installed_game
 from ...records.origins import Import
 from ...records.saved import SavedRun, reading
 from ...records.spec import Agent
@@ -81,15 +81,7 @@ def identity(agent: Agent) -> str:
     return agent.model_dump_json(exclude={"name", *OF_ACCESS})
 
 
-def installed(game: str) -> Game | None:
-    """A saved run can be read without its game."""
-    try:
-        return find_game(game)
-    except InputError:
-        return None
-
-
 def defaults_of(game: str) -> Mapping[str, Any]:
     """A spec leaves out an option that is at its default. Without the game, no default is known."""
-    found = installed(game)
+    found = installed_game(game)
     return found.defaults if found else {}

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ...engine import InputError
 from ...engine.errors import suggest
 from ...engine.wording import count, some
+from ...games.registry import installed_game
 from ...records.collections import all_runs, option_text
 from ...records.origins import Rerun
 from ...records.saved import SavedRun
@@ -22,7 +23,7 @@ from ..ratings.intervals import MIN_CLUSTERS
 from ..ratings.paired import LEVEL
 from .benchmark_names import source_of
 from .pairing import Pair, Pairing, Range, pair_up
-from .play import check_distinct, defaults_of, identity, installed, is_import
+from .play import check_distinct, defaults_of, identity, is_import
 
 Place = str | os.PathLike[str]
 
@@ -242,7 +243,7 @@ def _other_rules(first: SavedRun, second: SavedRun) -> str | None:
 def _measure(run: SavedRun) -> Measure:
     if run.kind.graded:
         return "accuracy"
-    game = installed(run.plan.spec.game)
+    game = installed_game(run.plan.spec.game)
     return "score" if run.plan.spec.seats == 1 or (game and game.headline == "score") else "placing"
 
 
@@ -303,7 +304,7 @@ def _on_sources(
         ways.append("an import has its source's prompts")
     if ways:
         yield f"The runs put the questions differently ({', '.join(ways)}), and the difference includes that."
-    if first.run.plan.spec.seats > 1 and installed(first.run.plan.spec.game) is None:
+    if first.run.plan.spec.seats > 1 and installed_game(first.run.plan.spec.game) is None:
         yield "The game is not installed. With its plug-in, the measure may be the score."
 
 

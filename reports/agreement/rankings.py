@@ -7,9 +7,9 @@ from itertools import pairwise
 
 from ...engine.events import has_rivals
 from ...engine.wording import count, some
+from ...games.registry import installed_game
 from ...judges.novelty.judge import is_novelty
 from ...records.stopping.measures import placing
-from ..across.play import installed
 from ..method import CURRENT, Method
 from ..novelty_answers import ScoredAnswer, ineligible
 from ..ratings import Comparisons, Means, Rating, Ratings, rank_means, rate
@@ -188,7 +188,7 @@ def outcome_ranking(game: str, facts: Facts, matches: Iterable[int], resamples: 
                         placings.add(
                             name, float(100 * placing(played.scores, seat, played.teams)), played.cluster
                         )
-    margins_count = (found := installed(game)) is not None and found.headline == "score"
+    margins_count = (found := installed_game(game)) is not None and found.headline == "score"
     by_score = margins_count and (bool(facts.references) or facts.means_compare)
     why = (
         "no deal is whole"

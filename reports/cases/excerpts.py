@@ -6,12 +6,12 @@ from functools import lru_cache
 from typing import Any, cast
 
 from ...engine import Event
+from ...games.registry import installed_game
 from ...games.words import event_words
 from ...judges.items import cited_event
 from ...records.saved import reading, saved_matches
 from ...replays import Damage, Replay
 from ...replays.commitments import WITHHELD
-from ..across.play import installed
 from ..document import Block, Paragraph, Place, Quote, Source, Span
 from ..phrasing.orders import order_words
 
@@ -53,7 +53,7 @@ def _order_text(replay: Replay, index: int, event: Event) -> str:
 class Excerpts:
     def __init__(self, source: Source) -> None:
         self.saved, self._run, self._release = source
-        self._game = installed(self.saved.plan.spec.game)
+        self._game = installed_game(self.saved.plan.spec.game)
         self.replay = lru_cache(maxsize=16)(self._read)
         self._reasons: dict[int, str | None] = {}
 

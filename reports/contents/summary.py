@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 
 from ...engine.wording import count
+from ...games.registry import installed_game
 from ...records.spec import BotAgent, CommandAgent, ImportedAgent, ModelAgent, PersonAgent, PythonAgent
-from ..across.play import installed
 from ..document import Details, Facts, Span, Words
 from ..figures import places_for
 from ..results import AgentResult, Report
@@ -46,7 +46,7 @@ def what_was_tested(results: Results) -> Words:
     elif report.kind.pooled:
         did = "wrote questions for each other, and answered them."
     else:
-        game = installed(report.game)
+        game = installed_game(report.game)
         did = f"played {count(report.completed + report.withheld, 'match', 'matches')} of the game "
         did += report.game.partition("@")[0] + (
             f". {game.summary.rstrip('.')}." if game and game.summary else "."
