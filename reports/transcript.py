@@ -70,7 +70,10 @@ def _try_lines(imported: ImportedTry | None) -> Iterator[str]:
 def full_transcript(
     replay: Replay, tries: ImportedTries = NO_TRIES, marked: int | None = None
 ) -> Iterator[str]:
-    """Every event with its number and its audience, and `>` after the `marked` number. An imported try follows its order."""
+    """Every event with its number and its audience, and `>` after the `marked` number.
+
+    An imported try follows its order.
+    """
     header = replay.header
     try:
         game, played = recorded_play(replay)
