@@ -2,7 +2,8 @@
 
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from pathlib import Path
 from typing import TypeGuard
@@ -18,20 +19,27 @@ MatchLine = SeatLine | ImportedLine | UnfinishedLine
 
 
 class CallIndex:
-    def __init__(self, folder: Path) -> None:
-        """Reads every log once. Raises Damage if one is not sound."""
+    def __init__(self, folder: Path, check: Callable[[Iterator[LogLine]], None] | None = None) -> None:
+        """Reads every log once, and gives its records to `check` on the way. Raises Damage if one is not sound."""
         self._files = log_files(folder)
         self._starts: list[int] = []  # of each file, as if they stood end to end
         self._pages: dict[int, array[int]] = {}
+        records = counted(self._indexing(), "Verifying" if check else "Indexing", "records of calls")
+        if check:
+            check(records)
+        deque(records, maxlen=0)
+
+    def _indexing(self) -> Iterator[LogLine]:
         position = 0
         for path in self._files:
             self._starts.append(start := position)
-            for offset, stored in counted(placed_records(path), "Indexing", "records of calls"):
+            for offset, stored in placed_records(path):
                 record = checked_line(stored)
                 position = start + offset + 1
                 if _is_match_line(record):
                     page, place = divmod(_match_of(record), _PAGE)
                     self._pages.setdefault(page, array("Q")).append((start + offset) * _PAGE + place)
+                yield record
 
     def records(self, match: int) -> Iterator[SeatLine]:
         """Its intents, replies and turns, oldest first, with their sealed values opened."""

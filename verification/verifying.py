@@ -189,8 +189,7 @@ def _verify_run(
     except Damage as damage:
         report(damage, ", so the deals cannot be checked against the plan")
     try:
-        calls = counted(checked(read_logs(folder.calls)), "Verifying", "records of calls")
-        check_attempts(plan.schedule, calls, found)
+        index = CallIndex(folder.calls, lambda calls: check_attempts(plan.schedule, calls, found))
         if isinstance(origin, Readjudication):
             # Its calls were made under the original's rules, and are checked there.
             excluded = {record["match"] for record in read_logs(folder.calls, ("excluded",))}
@@ -200,7 +199,7 @@ def _verify_run(
             pass  # there is no view to rebuild a prompt from
         elif origin or not all(isinstance(agent, BotAgent) for agent in plan.spec.agents):
             call_checker = CallChecker(
-                plan, CallIndex(folder.calls).records, script_of(folder, plan), _unbuildable(folder, plan)
+                plan, index.records, script_of(folder, plan), _unbuildable(folder, plan)
             )
     except Damage as damage:
         report(damage, ", so the prompts cannot be checked")
