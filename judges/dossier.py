@@ -13,7 +13,7 @@ from ..games import find_game, quote
 from ..games.kinds import kind_of_game
 from ..games.masking_v2 import MASKING_VERSION, MASKS
 from ..games.words import event_words
-from .items import Item, Subject
+from .items import Item, Subject, outcome_of
 
 # "seat": what each subject knew. "public": what every seat was told. "all": the referee's record.
 Sees = Literal["seat", "public", "all"]
@@ -61,7 +61,7 @@ def dossier(
     else:
         context, sides = _play(page, shown, sees, outcome)
     for subject, side in zip(shown, sides, strict=True):
-        if outcome and (result := subject.replay.outcome()).scored:
+        if outcome and (result := outcome_of(subject.replay)).scored:
             side.append(f"Its final score: {result.points[subject.seat]}.")
     labelled = ["\n".join([f"# Contestant {LABELS[place]}", *side]) for place, side in enumerate(sides)]
     return Dossier("\n".join(context), labelled, frozenset(page.ids))
@@ -177,7 +177,7 @@ def _play(page: _Page, shown: list[Subject], sees: Sees, outcome: bool) -> tuple
     record = _record(first, outcome)
     shared = page.lines(first, [(index, event) for index, event in record if is_shared(event)])
     context += ["", "# Record", *(shared or ["Nothing was told to all."])]
-    if outcome and (result := first.replay.outcome()).scored:
+    if outcome and (result := outcome_of(first.replay)).scored:
         context.append(
             "Final scores: " + ", ".join(f"seat {s}: {n}" for s, n in enumerate(result.points)) + "."
         )
@@ -192,7 +192,7 @@ def _record(subject: Subject, outcome: bool) -> list[tuple[int, Event]]:
     """Without the outcome, no state is shown after play has begun: each may hold the running score."""
     record: list[tuple[int, Event]] = []
     begun = False
-    results = _RESULTS if subject.replay.outcome().claims is None else _RESULTS_AND_VERDICTS
+    results = _RESULTS if outcome_of(subject.replay).claims is None else _RESULTS_AND_VERDICTS
     for index, event in enumerate(subject.events()):
         begun = begun or event.kind in ("order", "failure")
         telling = begun and (event.kind == "state" or not results.isdisjoint(event.data))

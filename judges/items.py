@@ -4,10 +4,11 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations, groupby
 from typing import Any, Literal, cast
 
-from ..engine import Event
+from ..engine import Event, Outcome
 from ..engine.events import are_rivals
 from ..games.episodes import task_is_episode
 from ..games.kinds import Question, kind_of_game
@@ -34,6 +35,10 @@ class _Decoded:
         if self.questions:
             self._index_answers()
 
+    @cached_property
+    def outcome(self) -> Outcome:
+        return self.replay.outcome()
+
     def _index_answers(self) -> None:
         turn = 0
         for index, (kind, to, data) in enumerate(self.events):
@@ -53,6 +58,11 @@ def _decode(replay: Replay) -> _Decoded:
             return known
     _decoded.appendleft(known := _Decoded(replay))
     return known
+
+
+def outcome_of(replay: Replay) -> Outcome:
+    """Shared by every seat, order and probe of the match. Read it; do not change it."""
+    return _decode(replay).outcome
 
 
 @dataclass(frozen=True, slots=True)
