@@ -6,6 +6,7 @@ None of this enters a prompt or a hash, and so it may change.
 import os
 import shlex
 from collections.abc import Sequence
+from math import floor, log10
 from pathlib import Path
 
 UNKNOWN = "UNKNOWN"
@@ -18,8 +19,8 @@ def count(number: int, noun: str, plural: str = "") -> str:
 def dollars(amount: float | None) -> str:
     if amount is None:
         return UNKNOWN
-    # A cheap model's whole run can cost less than a cent, and must not read as free.
-    places = 2 if amount == 0 or amount >= 1 else 4 if amount >= 0.001 else 8
+    # A cheap model's whole run can cost less than a cent, and must not read as free: two digits always show.
+    places = max(4, 1 - floor(log10(amount))) if 0 < amount < 1 else 2
     return f"${amount:,.{places}f}"
 
 
