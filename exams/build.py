@@ -17,7 +17,7 @@ from ..records.task_options import BUILT_IN, MATRIX, NOVELTY, TaskOptions, path_
 from ..records.taskfile import stored_tasks
 from .scorecard import load_card
 from .self_check import check_exam
-from .tasks import Built, build
+from .tasks import Built, build_tasks
 from .tasks.examples import drawn
 from .tasks.summary import LOG
 from .tools import check_tools
@@ -155,7 +155,7 @@ def check_same_exam(plan: Plan, spec: Spec, seed: bytes) -> None:
 
 def _built(spec: Spec, seed: bytes) -> Built:
     options = TaskOptions.model_validate(spec.task_options)
-    built = build(options, spec.folder, derive(seed, "tasks"), find_game(spec.game).version)
+    built = build_tasks(options, spec.folder, derive(seed, "tasks"), find_game(spec.game).version)
     return built._replace(tasks=_as_asked(spec, _without_excluded(built.tasks, options), seed))
 
 

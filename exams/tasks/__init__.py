@@ -23,12 +23,8 @@ class Built(NamedTuple):
     is_sample: bool = False  # whether another seed would draw other questions from the files
 
 
-def build_tasks(options: TaskOptions, folder: Path, seed: bytes, version: int = max(MARKINGS)) -> list[Task]:
+def build_tasks(options: TaskOptions, folder: Path, seed: bytes, version: int = max(MARKINGS)) -> Built:
     """Each question, followed by its variants, for that version of the exam. Repeats are not listed."""
-    return build(options, folder, seed, version).tasks
-
-
-def build(options: TaskOptions, folder: Path, seed: bytes, version: int) -> Built:
     if options.tasks == MATRIX:
         return Built(_from_matrix(options, folder, seed))
     if options.tasks == NOVELTY:

@@ -23,7 +23,7 @@ def steps(monkeypatch):
 def tasks_in(folder, answers):
     rows = [json.dumps({"question": f"Question {n}?", "answer": each}) for n, each in enumerate(answers)]
     (folder / "quiz.jsonl").write_text("\n".join(rows), encoding="utf-8")
-    return build_tasks(TaskOptions(tasks="quiz.jsonl", sample=2), folder, SEED)
+    return build_tasks(TaskOptions(tasks="quiz.jsonl", sample=2), folder, SEED).tasks
 
 
 def test_reading_a_file_is_counted(tmp_path, steps):

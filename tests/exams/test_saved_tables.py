@@ -10,7 +10,7 @@ CASES = Path(__file__).parents[1] / "cases"
 
 
 def build(path):
-    return build_tasks(TaskOptions(tasks=path.name), path.parent, bytes(32))
+    return build_tasks(TaskOptions(tasks=path.name), path.parent, bytes(32)).tasks
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ BARE = [
 
 
 def build(path, seed=SEED, **options):
-    return build_tasks(TaskOptions(tasks=path.name, **options), path.parent, seed)
+    return build_tasks(TaskOptions(tasks=path.name, **options), path.parent, seed).tasks
 
 
 def saved(rows, **dialect):
@@ -219,7 +219,7 @@ def test_spellings_of_a_subject_are_one(read):
 
 def test_the_matrix_is_sampled_with_its_variants():
     options = TaskOptions(tasks="matrix", items=2, sample=3, variants=["long", "typos"])
-    tasks = build_tasks(options, Path(), SEED)
+    tasks = build_tasks(options, Path(), SEED).tasks
     asked = {task["id"] for task in tasks if "of" not in task}
     assert len(asked) == 3
     assert {task["of"] for task in tasks if task.get("variant") == "long"} == asked

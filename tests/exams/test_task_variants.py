@@ -15,7 +15,7 @@ from support.shared import shared
 def build(tmp_path):
     def build(*rows, **options):
         (tmp_path / "own.jsonl").write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
-        return build_tasks(TaskOptions(tasks="own.jsonl", **options), tmp_path, bytes(32))
+        return build_tasks(TaskOptions(tasks="own.jsonl", **options), tmp_path, bytes(32)).tasks
 
     return build
 
@@ -126,7 +126,7 @@ def test_an_id_may_not_be_that_of_a_variant(build):
 def test_variants_of_mmlu_keep_numbers_and_keys_and_ignore_the_sample():
     def build(**more):
         options = TaskOptions(tasks="mmlu", variants=list(VARIANTS), **more)
-        return {task["id"]: task for task in build_tasks(options, shared("data"), bytes(32))}
+        return {task["id"]: task for task in build_tasks(options, shared("data"), bytes(32)).tasks}
 
     tasks = build()
     assert {task.get("variant") for task in tasks.values()} == {None, *VARIANTS}

@@ -62,7 +62,7 @@ def _spec_with(file):
 
 
 def _tasks_in(file):
-    game, tasks = find_game("exam"), build_tasks(TaskOptions(tasks=file.name), file.parent, bytes(32))
+    game, tasks = find_game("exam"), build_tasks(TaskOptions(tasks=file.name), file.parent, bytes(32)).tasks
     stored_tasks(tasks)
     for task in tasks[:3]:
         Match(game, game.header(bytes(32), ["model"])._replace(task=task), tools=rehearsed)

@@ -48,7 +48,7 @@ TYPED = {
 }
 TABLES = {
     "tasks": (
-        lambda path: build_tasks(TaskOptions(tasks=path.name), path.parent, bytes(32)),
+        lambda path: build_tasks(TaskOptions(tasks=path.name), path.parent, bytes(32)).tasks,
         'question,answer,tolerance\n"Café, thé?",2.5,0.125\n',
     ),
     "votes": (lambda path: rate_file(path, resamples=0), "model_a,model_b,winner\nZoé,amy,a\namy,Zoé,tie\n"),
