@@ -20,6 +20,13 @@ from ..results import NOT_COMPARED, Report
 from ..validity.repeats import Repeats
 from .benchmark_names import BUILT_IN, Task, benchmark_of, benchmarks_in, source_of
 
+# The options that leave questions out.
+_SELECTIONS = {
+    "subjects": "only some of the subjects.",
+    "exclude": "some questions were excluded.",
+    "sample": "a random sample of the questions.",
+}
+
 
 @dataclass(frozen=True)
 class BenchmarkResult:
@@ -48,6 +55,22 @@ class Benchmarks:
     models: list[str]
     columns: list[BenchmarkColumn]  # those of one benchmark are neighbours
     notes: list[str]  # why a benchmark has several columns, and what has none
+
+
+@dataclass(frozen=True)
+class _Answered:
+    """What one model was marked on."""
+
+    questions: int
+    answers: int
+    unanswered: int
+
+
+@dataclass(frozen=True)
+class _Figures:
+    results: list[BenchmarkResult]
+    questions: int
+    answered: dict[str, _Answered]  # by model
 
 
 @dataclass
@@ -156,15 +179,17 @@ def benchmarks_of(
         shown: list[Exam] = []
         for exam in group:
             report = reports[exam.table]
-            results, questions = _of_part(exam) if exam.part else _of_whole(report)
-            if not results:
+            found = _of_part(exam) if exam.part else _of_whole(report)
+            if found is None or not found.results:
                 empty.append(exam.label)
                 continue
             shown.append(exam)
             runs, source = [numbers[run.path] for run in exam.runs], source_of(exam.runs[0])
-            own = [f"{exam.label}: {note}" for note in _notes(exam, report, results, questions)]
+            own = [f"{exam.label}: {note}" for note in _notes(exam, report, found)]
             columns.append(
-                BenchmarkColumn(name, ", ".join(exam.settings), runs, source, questions, results, own)
+                BenchmarkColumn(
+                    name, ", ".join(exam.settings), runs, source, found.questions, found.results, own
+                )
             )
         if len(shown) > 1:
             notes.append(f"The columns of {name} are not comparable: {'; '.join(_differences(shown))}.")
@@ -177,14 +202,11 @@ def benchmarks_of(
     return Benchmarks(list(models), columns, notes)
 
 
-def _of_whole(report: Report) -> tuple[list[BenchmarkResult], int]:
-    """The standings' own figures, and the number of questions."""
+def _of_whole(report: Report) -> _Figures | None:
+    """The standings' own figures."""
     if report.exam is None:
-        return [], 0
-    ranked, shared = (
-        [agent for agent in report.agents if agent.rank is not None],
-        report.exam.shared_questions,
-    )
+        return None
+    ranked = [agent for agent in report.agents if agent.rank is not None]
     most = max((agent.exam.questions for agent in report.agents if agent.exam), default=0)
     results: list[BenchmarkResult] = []
     for agent in report.agents:
@@ -192,19 +214,25 @@ def _of_whole(report: Report) -> tuple[list[BenchmarkResult], int]:
             continue
         is_apart = NOT_COMPARED in agent.flags
         # Under a stopping rule, an agent that is out is asked no more.
-        questions = own.questions if is_apart or report.sequential else shared
+        questions = own.questions if is_apart or report.sequential else report.exam.shared_questions
         comparable = not is_apart and (not report.sequential or questions == most)
         leads = len(ranked) > 1 and agent.worst_rank == 1
         results.append(
             BenchmarkResult(agent.name, found.value, found.low, found.high, questions, comparable, leads)
         )
-    return results, report.exam.questions
+    answered = {
+        agent.name: _Answered(agent.exam.questions, agent.exam.answers, agent.unanswered or 0)
+        for agent in report.agents
+        if agent.exam
+    }
+    return _Figures(results, report.exam.questions, answered)
 
 
-def _of_part(exam: Exam) -> tuple[list[BenchmarkResult], int]:
+def _of_part(exam: Exam) -> _Figures | None:
     """By the method of the standings, over one benchmark's questions."""
     passes, repeats = ItemScores(0, 1), Repeats(exam.runs)
-    asked: defaultdict[str, set[str]] = defaultdict(set)
+    asked: defaultdict[str, Counter[str]] = defaultdict(Counter)  # each model's answers to each question
+    unanswered = Counter[str]()
     for number, run in enumerate(exam.runs):
         with reading(run.path):
             for replay in run.endings():
@@ -212,11 +240,12 @@ def _of_part(exam: Exam) -> tuple[list[BenchmarkResult], int]:
                 if variant_of(header) or benchmark_of(run, header.task or {}) != exam.part:
                     continue
                 if (outcome := replay.outcome()).scored and not repeats.is_repeat(number, header.match):
-                    question = cluster_of(run, header, repeats.pooled)
-                    passes.add(header.seats[0], outcome.facts["passed"] == 1, question)
-                    asked[header.seats[0]].add(question)
+                    model, question = header.seats[0], cluster_of(run, header, repeats.pooled)
+                    passes.add(model, outcome.facts["passed"] == 1, question)
+                    asked[model][question] += 1
+                    unanswered[model] += outcome.facts["answered"] != 1
     if not asked:
-        return [], 0
+        return None
     ranking, shared = passes.by_mean(), len(passes.overlap().items)
     rivals = len(ranking.ratings) > 1
     results = [
@@ -227,40 +256,34 @@ def _of_part(exam: Exam) -> tuple[list[BenchmarkResult], int]:
         BenchmarkResult(name, value, None, None, len(asked[name]), False, False)
         for name, value in ranking.unranked.items()
     ]
-    return results, len(set[str]().union(*asked.values()))
+    answered = {name: _Answered(len(own), own.total(), unanswered[name]) for name, own in asked.items()}
+    return _Figures(results, len(set[str]().union(*asked.values())), answered)
 
 
-def _notes(exam: Exam, report: Report, results: Sequence[BenchmarkResult], questions: int) -> Iterator[str]:
+def _notes(exam: Exam, report: Report, found: _Figures) -> Iterator[str]:
     """What a reader of the figures alone would get wrong."""
     options = [run.plan.spec.task_options or {} for run in exam.runs]
-    if all(each.get("sample") for each in options):
-        yield "a random sample of the questions."
-    elif all(each.get("subjects") for each in options):
-        yield "only some of the subjects."
+    yield from (note for option, note in _SELECTIONS.items() if all(each.get(option) for each in options))
     if report.sequential:
         yield "the run could stop early, and its intervals allow for that."
-    elif any(each.comparable and each.questions < questions for each in results):
-        yield f"only those of the {questions:,} questions that the models share, which may be harder or easier."
+    elif any(each.comparable and each.questions < found.questions for each in found.results):
+        yield f"only those of the {found.questions:,} questions that the models share, which may be harder or easier."
     if report.provisional:
         yield "provisional, because timeouts or outages were many."
     elif lacking := sum(report.excluded.values()) + report.withheld:
         yield f"{count(lacking, 'answer is', 'answers are')} missing or withheld."
-    if exam.part:
-        return
-    own = {agent.name: (agent.exam, agent.unanswered or 0) for agent in report.agents if agent.exam}
-    if repeated := [name for name, (each, _) in own.items() if each.answers > each.questions]:
-        whose = "" if len(repeated) == len(own) else f"for {some(repeated, 12)}, "
+    if repeated := [name for name, own in found.answered.items() if own.answers > own.questions]:
+        whose = "" if len(repeated) == len(found.answered) else f"for {some(repeated, 12)}, "
         yield f"{whose}the mean over several answers to a question."
     silent = [
-        f"{name} ({unanswered:,} of {each.answers:,})"
-        for name, (each, unanswered) in own.items()
-        if unanswered > MANY_UNANSWERED * each.answers
+        f"{name} ({own.unanswered:,} of {own.answers:,})"
+        for name, own in found.answered.items()
+        if own.unanswered > MANY_UNANSWERED * own.answers
     ]
     if silent:
         yield f"many replies of {some(silent, 12)} held no answer."
-    if flagged := [
-        name for name, (each, _) in own.items() if each.contamination and each.contamination.flagged
-    ]:
+    probes = {agent.name: agent.exam.contamination for agent in report.agents if agent.exam}
+    if flagged := [name for name, probe in probes.items() if probe and probe.flagged]:
         yield f"a probe suggests that {some(flagged, 12)} may have been trained on the questions."
 
 

@@ -25,7 +25,9 @@ QUESTIONS = [f"What is {n} plus 0?" for n in range(12)]
 def sit(folder, name="m", right=9, seed=1, **options):
     """On a file in GSM8K's layout. The model knows the first `right` answers."""
     file = folder.parent / "test.jsonl"
-    rows = ({"question": text, "answer": f"It is.\n#### {n}"} for n, text in enumerate(QUESTIONS))
+    rows = [{"question": text, "answer": f"It is.\n#### {n}"} for n, text in enumerate(QUESTIONS)]
+    if "subjects" in options:
+        rows = [row | {"subject": ("even", "odd")[n % 2]} for n, row in enumerate(rows)]
     file.write_text("\n".join(map(json.dumps, rows)))
 
     def answer(request):
@@ -160,6 +162,34 @@ def test_samples_say_what_is_asked_and_when_they_cannot_be_compared(tmp_path, ca
     assert "seed     none" not in caplog.text
     sit(tmp_path / "unseeded", seed=None, sample=7)
     assert "seed     none" in caplog.text
+
+
+@pytest.mark.slow
+def test_every_way_in_which_questions_were_left_out_is_noted(theirs, tmp_path):
+    few = sit(tmp_path / "few", subjects=["even"], exclude=["1"], sample=3)
+    assert medal_table([few, theirs]).benchmarks.columns[0].notes == [
+        "GSM8K: only some of the subjects.",
+        "GSM8K: some questions were excluded.",
+        "GSM8K: a random sample of the questions.",
+    ]
+
+
+@pytest.mark.parametrize("epochs", [(1, 2), (2, 1)])
+def test_each_task_of_an_import_has_its_own_notes(theirs, epochs, tmp_path):
+    imported(tmp_path / "first", ("one", "a", range(20, 28), 2), ("two", "a", range(30, 38), 4))
+    one, two = sorted((tmp_path / "first-logs").iterdir())
+    one.write_text(one.read_text().replace("Answer: 99", "I cannot say", 5))
+    log = json.loads(two.read_text())
+    log["samples"] = [each | {"epoch": epoch} for each in log["samples"] for epoch in epochs]
+    two.write_text(json.dumps(log))
+    mixed = import_run("inspect", one.parent, tmp_path / "mixed").out
+    columns = medal_table([mixed, theirs]).benchmarks.columns
+    assert [each.questions for each in columns] == [8, 8, 12]
+    assert [each.notes for each in columns] == [
+        ["one, Inspect import: many replies of a (5 of 8) held no answer."],
+        ["two, Inspect import: the mean over several answers to a question."],
+        [],
+    ]
 
 
 def test_an_import_of_several_tasks_has_a_column_for_each(theirs, tmp_path):

@@ -116,6 +116,7 @@ class Source:
         self._first: dict[str, RowPlace | Path] = {}
         self._files = blake3()
         self._versions: dict[str, dict[str, Question]] = {}  # by the source's id, then by content
+        self._with_epochs: set[tuple[str, ...]] = set()  # each an id, and its question's turns
         self._peeked: dict[Path, dict[str, Any]] = {}
         self.failed_calls = 0
 
@@ -166,11 +167,20 @@ class Source:
             self.judges[name, mode] = Verdicts(JudgeInfo(name=name, mode=mode, measures=measures, **info))
         return self.judges[name, mode]
 
+    def _join_epochs(self, asked: Question) -> None:
+        """A log need not announce its epochs, so the first may be known for one only when a later one is read."""
+        first = asked.of or asked.id
+        if asked.of:
+            self._with_epochs.add((first, *asked.turns))
+        for each in self._versions.get(first, {}).values():
+            if (first, *each.turns) in self._with_epochs:
+                each.of = first
+
     def question(self, place: RowPlace, asked: Question, content: str | None = None) -> Question:
         """The one already known, if it is the same. Another under the same id gets a number, as in `7#2`."""
         versions = self._versions.setdefault(asked.id, {})
         question = versions.setdefault(content or repr(asked.task() | {"of": ""}), asked)
-        question.of = question.of or asked.of
+        self._join_epochs(asked)
         if question is asked:
             if len(versions) > 1:
                 self.warn(
