@@ -50,7 +50,7 @@ def test_a_stored_run_verifies(name):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in EXAMPLES if "packet.zip" in expected(name)])
 def test_a_stored_packet_verifies(name):
-    status = "partial" if name in ("held-out", "logged") else "verified"
+    status = "partial" if name in ("held-out", "logged", "named") else "verified"
     assert facts(HERE / name / "packet.zip") == expected(name)["packet.zip"] | {"status": status}
 
 
@@ -90,6 +90,22 @@ def test_a_set_keeps_the_version_of_its_judge(name, length, flags, tmp_path):
     sets["program"].seals()[0].unlink()
     do("judge", run, "--judge", "length", "--mode", "score")
     assert verdicts(run) == verdicts(HERE / name / "run")
+
+
+@pytest.mark.slow
+def test_an_exam_keeps_its_name_when_it_is_extended(tmp_path):
+    folder = copied("named", tmp_path)
+    spec, run = folder / "spec.toml", folder / "run"
+    spec.write_bytes(spec.read_bytes().replace(b"sample = 2", b"sample = 3"))
+    with few_resamples():
+        do("run", spec, "--out", run, "--extend")
+        found = do("report", run, "--json").json
+    assert (found["benchmark"], found["completed"], facts(run)["status"]) == ("GSM8K", 3, "verified")
+
+
+def test_a_packet_withholds_an_exams_name_with_its_tasks():
+    assert b"GSM8K" in (HERE / "named/run/plan.json").read_bytes()
+    assert not any(b"GSM8K" in data for data in contents(HERE / "named/packet.zip").values())
 
 
 @pytest.mark.slow

@@ -166,6 +166,11 @@ agents = [
     { name = "router", model = "openrouter:maker/pupil", base_url = "URL" },
 ]
 """
+NAMED = """game = "exam"
+seed = 7
+options = { tasks = "test.jsonl", sample = SAMPLE }
+agents = [{ bot = "random" }]
+"""
 JOINED = """game = "openspiel:go"
 deals = DEALS
 seed = 7
@@ -310,6 +315,17 @@ def logged(server):
     do("export", "run", "--out", "packet.zip")
 
 
+def named(server):
+    """An exam that takes its name from its file's layout, and then a further question. Its packet withholds both."""
+    typed(
+        "test.jsonl",
+        "".join(f'{{"question": "{n} + 1?", "answer": "Add.\\n#### {n + 1}"}}\n' for n in range(3)),
+    )
+    do("run", typed("first.toml", NAMED.replace("SAMPLE", "1")), "--out", "run")
+    do("run", typed("spec.toml", NAMED.replace("SAMPLE", "2")), "--out", "run", "--extend")
+    do("export", "run", "--out", "packet.zip")
+
+
 def stopped(server):
     """A gauntlet that the stopping rule ended."""
     do("run", typed("spec.toml", STOPPED), "--out", "run")
@@ -378,6 +394,7 @@ EXAMPLES |= {"batched": batched, "grown": grown, "stopped": stopped, "talked": t
 EXAMPLES |= {"joined": joined, "streamed": streamed, "logged": logged, "moves": moves}
 # Version 2 of the judge `length`, and of how a judge knows its own model.
 EXAMPLES |= {"moves-2": moves}
+EXAMPLES |= {"named": named}
 
 
 def facts(path):
