@@ -8,7 +8,8 @@ Where a packet withholds the reply or the match, what is left is checked, and th
 from bisect import bisect_right
 from collections.abc import Generator, Iterable, Iterator, Set
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
+from statistics import median_low
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -33,7 +34,7 @@ from ..replays.calllog import log_files
 from ..replays.clutter import names_in
 from ..replays.commitments import is_withheld, withheld_in
 from ..replays.drafts import is_being_written
-from ..replays.folder import RunFolder, WithheldFile
+from ..replays.folder import ReplayFile, RunFolder, WithheldFile
 from ..replays.shortages import raise_if_shortage
 from ..tournaments.judging.calls import case_key, journal_of
 from ..tournaments.judging.setup import models_of
@@ -41,6 +42,9 @@ from .batches import BatchCheck
 from .replies import Replies, kept_replies
 
 _KEPT_BYTES = 2 * 2**20  # of replay files, which take about ten times that once decoded
+# Judgments that are made at the same time end out of order. So many matches of each stage are kept as well, in at
+# most so many files.
+_NEAR_MATCHES, _NEAR_FILES = 1000, 16
 _AUTOMATIC = ("model", "program", "panel")
 # What a model's judgment takes from the match and from the public part of its call.
 _WITHOUT_REPLY = ("order", "probe", "prompt", "model", "cost_usd", "details")
@@ -107,6 +111,10 @@ def _reported(stored: JudgmentSet, found: Verification) -> Generator[None]:
         found.flag("corrupt", f"judgments/{stored.path.name}: {objection}")
 
 
+def _decoded(files: list[ReplayFile], index: int) -> list[Replay]:
+    return list(files[index].read())
+
+
 class _Matches:
     """Any match by its number, without holding them all. Judgments come roughly in the matches' order."""
 
@@ -114,13 +122,16 @@ class _Matches:
         self.folder = folder
         self._files = folder.replay_files()
         self._withheld = folder.withheld_files()
-        self._schedule = read_plan(folder).schedule
+        plan = read_plan(folder)
+        self._schedule = plan.schedule
         # Several judges read the same matches, so a run of small files keeps more of them.
         largest = max((file.path.stat().st_size for file in self._files), default=0)
-        self._read = lru_cache(maxsize=max(16, _KEPT_BYTES // (largest or 1)))(self._file)
-
-    def _file(self, index: int) -> list[Replay]:
-        return list(self._files[index].read())
+        usual = median_low([len(file.matches) for file in self._files] or [1])
+        near = min(_NEAR_FILES, len(plan.stages) * (2 + _NEAR_MATCHES // usual))
+        # It does not refer to `self`, so what it holds is freed as soon as the check ends.
+        self._read = lru_cache(maxsize=max(near, _KEPT_BYTES // (largest or 1)))(
+            partial(_decoded, self._files)
+        )
 
     def __iter__(self) -> Iterator[Replay]:
         return matches_by_deal(self.folder, self._schedule)
