@@ -80,7 +80,7 @@ def print_packet(found: "PacketVerification") -> None:
         if found.edition is not None and found.edition < EDITION:
             say(
                 f"Its tables are of edition {found.edition}, and were checked by that edition's method, which "
-                f"edition {EDITION} corrects. `darkforest report` gives the corrected figures and says which differ."
+                f"edition {EDITION} corrects. `darkforest report` gives the corrected figures, and warns if a run's differ."
             )
     if found.reader_judgments or found.reader_problems:
         say(f"Beside the packet: {count(found.reader_judgments, 'sound judgment')}.")

@@ -106,7 +106,8 @@ def further_tasks(plan: Plan, spec: Spec, seed: bytes) -> list[Task]:
             return []
         raise InputError(
             f"{spec.task_options['tasks']} no longer gives the task {lost[0]!r:.100} as the run has it, and an "
-            "extension can only add. Restore the file, and raise sample or items rather than lower it."
+            "extension can only add. Restore the file, and raise sample or items rather than lower it. "
+            "If the file is unchanged, an earlier release read it otherwise, so begin a new run."
         )
     if added := [task for name, task in built.items() if name not in known]:
         if spec.stopping and not _is_same_pool(plan, spec, seed):
