@@ -38,7 +38,7 @@ def exam_spec(tasks, *agents, options=None, **more):
 @contextmanager
 def given_tasks(*tasks):
     """Within it, every exam has just these tasks."""
-    with mock.patch("darkforest.exams.build.build", return_value=Built(json.loads(json.dumps(tasks)))):
+    with mock.patch("darkforest.exams.build.build_tasks", return_value=Built(json.loads(json.dumps(tasks)))):
         yield
 
 
