@@ -1,9 +1,11 @@
 """Judges side by side: which conclusions survive a change of judge, and what accounts for the rest."""
 
 import os
+from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
+from heapq import merge
+from itertools import combinations, groupby
 from typing import NamedTuple
 
 from ...engine import InputError
@@ -183,10 +185,11 @@ def _warnings(judge: Verdicts) -> list[str]:
     return [*judge.own_model_warning(), *judge_warnings(replies, judge.info)]
 
 
-def _matches(judges: Sequence[Verdicts], shared: Sequence[str] | None) -> set[int]:
+def _matches(judges: Sequence[Verdicts], shared: Sequence[str] | None) -> Sequence[int]:
     if shared:
-        return set(judges[0].entries_on(shared).matches())
-    return {match for judge in judges for match in judge.entries.matches()}
+        return judges[0].entries_on(shared).matches()
+    every = merge(*(judge.entries.matches() for judge in judges))
+    return array("q", (match for match, _ in groupby(every)))
 
 
 def _common_ground(judges: Sequence[Verdicts]) -> tuple[list[Verdicts], list[str]]:
@@ -268,7 +271,7 @@ def _result(
         order_sensitive=[item for item, pair in judge.pairs.items() if pair.preference == "flip"],
         prefers_failed=[item for item, index in failing.items() if judge.pairs[item].preference == index],
         one_failed=len(failing),
-        matches=len(set(judge.entries.matches())),
+        matches=len(judge.entries.matches()),
         of_matches=facts.completed,
     )
 

@@ -278,10 +278,11 @@ class Entries:
         columns = self._columns
         return (columns.markings[row] for first in self._rows for row in columns.counted(first))
 
-    def matches(self) -> Iterator[int]:
-        """That of each side."""
-        ours, theirs = self._columns.matches
-        return (match for row in self._rows for match in (ours[row], theirs[row]) if match != _NONE)
+    def matches(self) -> Sequence[int]:
+        """Those of all their sides, each once and in order."""
+        rows = _ints(self._rows)
+        found = np.union1d(*(_ints(column)[rows] for column in self._columns.matches))
+        return _column(found[found != _NONE])
 
     def by_deal(self) -> Iterator[Iterator[Entry]]:
         return self._grouped(self._columns.deals)

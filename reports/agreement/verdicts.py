@@ -7,9 +7,11 @@ a verdict that is missing stay what they are: none becomes a tie, a loss or a ze
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, groupby
+from itertools import chain, combinations, groupby
 from operator import attrgetter
 from sys import intern
+
+import numpy as np
 
 from ...engine.events import are_rivals
 from ...judges.items import item_id, subject_id
@@ -155,22 +157,16 @@ class Verdicts:
     @cached_property
     def pairs(self) -> dict[str, Pair]:
         """In the order of their sides."""
-        found = dict(self._implied())
-        for entry in self.entries:
-            if entry.is_pair:
-                votes = entry.markings
-                leans = [LEAN[vote.winner] for vote in votes if vote.winner is not None]
-                lean = sum(leans) / len(leans) if len(leans) == len(votes) else None
-                found[entry.item] = Pair([entry], self.preference([entry]), lean)
-
-        def match(item: str) -> int:
-            return found[item].match
-
+        items, pairs = list[str](), list[Pair]()
+        for item, pair in chain(self._implied(), self._compared()):
+            items.append(item)
+            pairs.append(pair)
         # One match at a time, since the sides of all pairs would take more memory than the pairs.
+        by_match = np.argsort(np.fromiter((pair.match for pair in pairs), np.int64), kind="stable")
         return {
-            item: found[item]
-            for _, items in groupby(sorted(found, key=match), match)
-            for item in sorted(items, key=lambda item: (found[item].sides, item))
+            items[place]: pairs[place]
+            for _, places in groupby(map(int, by_match), lambda place: pairs[place].match)
+            for place in sorted(places, key=lambda place: (pairs[place].sides, items[place]))
         }
 
     @cached_property
@@ -214,6 +210,14 @@ class Verdicts:
     @cached_property
     def dimensions(self) -> set[str]:
         return {name for vote in self.entries.markings() for name in vote.dimensions}
+
+    def _compared(self) -> Iterator[tuple[str, Pair]]:
+        for entry in self.entries:
+            if entry.is_pair:
+                votes = entry.markings
+                leans = [LEAN[vote.winner] for vote in votes if vote.winner is not None]
+                lean = sum(leans) / len(leans) if len(leans) == len(votes) else None
+                yield entry.item, Pair([entry], self.preference([entry]), lean)
 
     def _implied(self) -> Iterator[tuple[str, Pair]]:
         """The pairs that a judge of pairs would have been given, under the same ids.

@@ -142,3 +142,21 @@ def test_only_judged_matches_are_held_and_a_judge_may_still_be_at_work(tmp_path)
     assert sorted(facts.matches) == [2, 3]
     add_judge(out, "late", lambda item: both(1))
     assert [len(Verdicts(each, facts).entries) for each in saved.judgment_sets()] == [1, 5]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mode", ["score", "pair"])
+def test_a_judgment_is_held_in_a_few_hundred_bytes(tmp_path, mode):
+    deals, agents = 1000, [{"bot": "random"}, {"bot": "equilibrium"}]
+    run({"game": "kuhn-poker", "deals": deals, "seed": 1, "agents": agents}, tmp_path / "run")
+    add_judge(tmp_path / "run", "critic", lambda item: both(0) if mode == "pair" else [{"score": 1.5}], mode)
+    (judgments,) = (saved := SavedRun(tmp_path / "run")).judgment_sets()
+    Verdicts(judgments, Facts(saved))  # fills what is cached once
+    tracemalloc.start()
+    try:
+        verdicts = Verdicts(judgments, Facts(saved))
+        assert len(verdicts.pairs) == 2 * deals
+        gc.collect()
+        assert tracemalloc.get_traced_memory()[0] / (4 * deals) < 400
+    finally:
+        tracemalloc.stop()
