@@ -81,7 +81,11 @@ def loose_replays(path: Path) -> list[Path]:
     """A replay file that stands alone, or those of a folder that holds no run, such as saved episodes, by name."""
     if is_replay_file(path):
         return [path]
-    if _holds_run(RunFolder(path)) or _runs_inside(path):
+    # A run's own replays say nothing of those that are missing, withheld or set aside.
+    is_of_run = (
+        around := RunFolder(path.resolve().parent)
+    ).replays == path.resolve() and around.plan.exists()
+    if is_of_run or _holds_run(RunFolder(path)) or _runs_inside(path):
         return []
     return sorted(file for file in path.glob("*.dfr") if not is_clutter(file.name))
 

@@ -121,7 +121,7 @@ def test_model_text_and_names_stay_text(tmp_path):
         ("show RUN --match 99", "darkforest show"),
         ("show RUN --match 0 --seat 9", "from 0 to 3"),
         ("verify RUN/nothing", "no such file"),
-        ("report RUN/replays", "Give it to data or verify"),
+        ("report RUN/replays", "no plan.json"),
         ("rules dark-forst", "Did you mean 'dark-forest'?"),
         ("run", "darkforest init"),
         ("run RUN/none.toml --out RUN", "cannot be read"),

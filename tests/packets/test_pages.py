@@ -143,7 +143,7 @@ def test_a_holdouts_files_have_counts_and_no_case_event_or_match(tmp_path):
     darkforest.run({"game": "werewolf", "deals": 1, "holdout": str(held), "agents": agents}, run)
     assert cli("report", run, "--html", tmp_path / "a.html", "--markdown", tmp_path / "a.md").code == 0
     text = (tmp_path / "a.html").read_text(encoding="utf-8") + (tmp_path / "a.md").read_text(encoding="utf-8")
-    assert "Every case is withheld" in text and not re.search(r"claim by (liar|credulous)|\bm\d+e\d+\b", text)
+    assert "Every case is withheld" in text and not re.search(r"A (true|false) claim by|\bm\d+e\d+\b", text)
     inside = min((run / "replays").iterdir())
     assert cli("show", inside, "--match", 0, "--html", tmp_path / "b.html").code == 2
 

@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from paper.latex import compiled, needs_latex
 
 import darkforest
 from darkforest.records.saved import SavedRun
@@ -13,7 +14,6 @@ from darkforest.reports.medals import pools
 from darkforest.reports.method import METHODS
 from darkforest.tournaments import run
 from darkforest.tournaments.imports import import_run
-from support.latex import compiled, needs_latex
 from support.releases import exported
 from support.runs import cli, model, snapshot
 from support.server import Server

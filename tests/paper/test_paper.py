@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
+from paper.latex import compiled, needs_latex
 
 import darkforest
 from darkforest import write_latex, write_markdown
@@ -28,7 +29,6 @@ from darkforest.reports.document import (
 from darkforest.reports.paper.latex import latex
 from darkforest.reports.paper.markdown import markdown
 from darkforest.reports.paper.outline import on_one_line
-from support.latex import compiled, needs_latex
 from support.runs import bot_spec, cli, snapshot
 
 HOSTILE = [

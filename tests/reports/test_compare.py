@@ -174,7 +174,8 @@ def test_the_text_leads_with_conclusions_fits_80_columns_and_changes_no_file(dis
     with mock.patch("darkforest.cli.tables.Console", lambda **options: Console(**options | {"width": 80})):
         text = cli("compare", disputed).out
     assert text.index("Survives the change of judge: 2 of 3") < text.index("Depends on") < text.index("Kappa")
-    assert (max(map(len, text.splitlines())) <= 80, "\x1b" in text, snapshot(disputed)) == (
+    wrapped = [line for line in text.splitlines() if str(disputed) not in line]  # a command stays whole
+    assert (max(map(len, wrapped)) <= 80, "\x1b" in text, snapshot(disputed)) == (
         True,
         False,
         before,

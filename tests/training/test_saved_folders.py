@@ -63,3 +63,9 @@ def test_a_replay_that_lies_among_runs_does_not_stand_for_them(episodes, tmp_pat
     shutil.copy(episodes[0] / "a.dfr", runs)
     for done in (cli("verify", runs), cli("data", runs, "seats", "--out", tmp_path / "seats.csv")):
         assert done.code == 2 and "It holds several" in done.err
+
+
+def test_a_runs_own_replays_do_not_stand_for_it(tmp_path):
+    darkforest.run(bot_spec(deals=1, rounds=1), tmp_path / "run")
+    done = cli("verify", tmp_path / "run" / "replays")
+    assert done.code == 2 and "Give the --out folder of a run" in done.err
