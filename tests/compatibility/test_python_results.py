@@ -75,6 +75,8 @@ CALLS = {
     "report talk": lambda: darkforest.report("talk"),
     "claims talk --count stated": lambda: {
         "count": "stated",
+        "sort": None,
+        "references": darkforest.report("talk").references or [],
         "total": len(rows := list(darkforest.claims("talk", "stated"))),
         "claims": rows,
     },

@@ -94,7 +94,7 @@ def test_an_exam_is_shown_by_accuracy(tmp_path):
 
 def test_a_provisional_value_is_marked_and_an_unknown_default_is_not_guessed(costs):
     reports = [replace(report(costs[5]), provisional=True), report(costs[20])]
-    with mock.patch("darkforest.reports.across.play.installed", lambda game: None):
+    with mock.patch("darkforest.reports.across.play.installed_game", lambda game: None):
         (sweep,) = sweeps(reports)
     assert [point.values["strike_cost"] for point in sweep.points] == [None, 5]
     assert "provisional at (strike_cost = 5)" in sweep.warnings[0]
