@@ -60,6 +60,7 @@ def growth(runs, work):
         few_resamples(),
         mock.patch("darkforest.reports.ratings.clusters.BLOCKS", 16),
         mock.patch("darkforest.reports.ratings.comparisons._BUFFER", 16),
+        mock.patch("darkforest.reports.evidence.BATCH", 16),
         mock.patch("darkforest.replays.written._indexes", {}),  # as in a process that did not play them
     ):
         work(runs / "20")  # fills the caches
