@@ -16,6 +16,7 @@ from darkforest.reports import report
 from darkforest.reports.agreement.facts import Facts
 from darkforest.reports.agreement.verdicts import Verdicts
 from darkforest.reports.ledger import Ledger
+from darkforest.reports.ratings import clusters
 from darkforest.reports.ratings.clusters import BLOCKS, Clusters
 from darkforest.tournaments import run, verify
 from support.judged import add_judge, answers, both
@@ -61,6 +62,7 @@ def growth(runs, work):
         mock.patch("darkforest.reports.ratings.clusters.BLOCKS", 16),
         mock.patch("darkforest.reports.ratings.comparisons._BUFFER", 16),
         mock.patch("darkforest.reports.evidence.BATCH", 16),
+        mock.patch.object(clusters, "_block", clusters._block.__wrapped__),
         mock.patch("darkforest.replays.written._indexes", {}),  # as in a process that did not play them
     ):
         work(runs / "20")  # fills the caches
