@@ -20,7 +20,22 @@ PEERS = Path(__file__).parents[1] / "benchmarks" / "peers"
 )
 def test_a_figure_says_whether_its_target_is_met(ours, theirs, target, cells):
     figure = runpy.run_path(str(PEERS / "figures.py"))["Figure"]("work", ours, "peer", theirs, **target)
-    assert figure.cells()[3:] == cells
+    assert figure.cells()[3:] == [*cells, ""]
+
+
+def test_repeats_are_judged_by_their_median_and_show_their_range():
+    module = runpy.run_path(str(PEERS / "figures.py"))
+    repeats = [
+        module["Figure"]("work", ours, "peer", theirs, 1) for ours, theirs in ((9, 3), (2, 4), (9, 10))
+    ]
+    assert module["median_of"](repeats).cells()[1:] == [
+        "9",
+        "peer: 10",
+        "0.9x",
+        "at least 1x",
+        "MISSED",
+        "0.5 to 3x",
+    ]
 
 
 def test_a_peer_may_name_only_loopback():

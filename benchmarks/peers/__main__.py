@@ -12,9 +12,9 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
-from figures import Figure, table
+from figures import Figure, median_of, table
 from measure import ROOT, Bench, Failed, machine
-from rows import ROWS
+from rows import ONCE, ROWS
 
 HOME = ROOT / ".bench"
 
@@ -23,6 +23,7 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="make bench BENCH=...", description=__doc__)
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS), help="default: all")
     parser.add_argument("--scale", type=float, default=1.0, help="a share of the full sizes, such as 0.05")
+    parser.add_argument("--repeats", type=int, choices=(1, 3, 5, 7, 9), default=3, help="default: 3")
     parser.add_argument(
         "--json", type=Path, default=HOME / "results.json", help="default: .bench/results.json"
     )
@@ -48,12 +49,14 @@ def main() -> int:
     seconds: dict[str, float] = {}
     failures: dict[str, str] = {}
     with tempfile.TemporaryDirectory(prefix="scratch-", dir=given.scratch.resolve()) as scratch:
-        bench = Bench(Path(scratch), given.scale)
+        places = (Path(tempfile.mkdtemp(dir=scratch)) for _ in range(given.repeats))
+        benches = [Bench(place, given.scale) for place in places]
         for name in (name for name in ROWS if name in given.rows):
             print(f"{name}:", file=sys.stderr)
             started = time.monotonic()
             try:
-                figures += ROWS[name](bench)
+                repeats = [list(ROWS[name](bench)) for bench in (benches[:1] if name in ONCE else benches)]
+                figures += map(median_of, zip(*repeats, strict=True))
             except Failed as failure:
                 failures[name] = str(failure)
             seconds[name] = round(time.monotonic() - started, 1)
@@ -64,7 +67,7 @@ def main() -> int:
                 "figures": [figure.record() for figure in figures],
                 "failures": failures,
                 "row_seconds": seconds,
-                "commands": [asdict(cost) for cost in bench.costs],
+                "commands": [asdict(cost) for bench in benches for cost in bench.costs],
             }
             given.json.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
 

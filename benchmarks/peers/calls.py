@@ -94,8 +94,8 @@ def calls(bench: Bench) -> Iterator[Figure]:
         "Inspect",
         inspect.a_second_at_the_server,
     )
-    yield Figure(f"{work}: calls a second", ours.a_second, RELEASE, release.a_second)
-    yield Figure(f"{work}: ms of CPU a call", ours.cpu_ms, RELEASE, release.cpu_ms)
+    yield Figure(f"{work}: calls a second", ours.a_second, f"release {RELEASE}", release.a_second)
+    yield Figure(f"{work}: ms of CPU a call", ours.cpu_ms, f"release {RELEASE}", release.cpu_ms)
 
 
 def streams(bench: Bench) -> Iterator[Figure]:

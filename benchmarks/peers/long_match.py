@@ -39,6 +39,6 @@ def rounds(bench: Bench) -> Iterator[Figure]:
     for name in long:
         work = f"`{name}`, a model's match of {LONG} rounds"
         yield Figure(f"{work}: CPU seconds", long[name], f"of {SHORT}", short[name], at_most=4.5)
-        yield Figure(f"{work}: CPU seconds", long[name], RELEASE, released_long[name])
+        yield Figure(f"{work}: CPU seconds", long[name], f"release {RELEASE}", released_long[name])
         growth, released_growth = long[name] / short[name], released_long[name] / released_short[name]
-        yield Figure(f"{work}: times the CPU of {SHORT}", growth, RELEASE, released_growth)
+        yield Figure(f"{work}: times the CPU of {SHORT}", growth, f"release {RELEASE}", released_growth)

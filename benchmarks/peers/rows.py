@@ -33,3 +33,4 @@ ROWS = {
     "memory": memory,
     "size": size,
 }
+ONCE = ("help", "memory", "size")  # `help` takes a median of its own, and bytes hardly vary
