@@ -3,8 +3,6 @@ import shutil
 from dataclasses import asdict
 
 import pytest
-from cryptography.hazmat.primitives import serialization as forms
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from darkforest.engine import InputError
 from darkforest.records.holdouts import create_holdout, read_holdout
@@ -15,6 +13,7 @@ from darkforest.replays.archive import write_archive
 from darkforest.replays.folder import RunFolder
 from darkforest.reports import report
 from darkforest.tournaments import load_spec, readjudicate, rerun, run, saved_matches, verify
+from support.releases import edit_json, key_pair
 from support.runs import GROW, bot_spec, cli, forge_manifest, model, model_spec, snapshot, write_spec
 from support.server import Server
 
@@ -31,23 +30,14 @@ def out(played, tmp_path):
     return shutil.copytree(played, tmp_path / "run")
 
 
-def edit_json(path, change):
-    data = json.loads(path.read_text())
-    path.write_text(json.dumps(change(data) or data))
+def withhold(record):
+    record.update(commitments.withhold(record))
 
 
 def packed(out, without=()):
     files = snapshot(out) | {"packet.json": b"{}"}
     write_archive(out.with_suffix(".zip"), [each for each in files.items() if each[0] not in without])
     return out.with_suffix(".zip")
-
-
-def new_key(path):
-    key = Ed25519PrivateKey.generate()
-    path.write_bytes(key.private_bytes(forms.Encoding.PEM, forms.PrivateFormat.OpenSSH, forms.NoEncryption()))
-    public = key.public_key().public_bytes(forms.Encoding.OpenSSH, forms.PublicFormat.OpenSSH)
-    path.with_suffix(".pub").write_bytes(public)
-    return path
 
 
 def planned(folder, spec, **more):
@@ -61,7 +51,7 @@ def test_undeclared_differs_from_none_and_from_withheld(out, tmp_path):
     assert cli("disclosure", out, "--json").json["affiliations"] == []
     bare = cli("disclosure", planned(tmp_path / "bare", bot_spec())).out
     assert bare.count("UNDECLARED") == 7 and "Dependencies: UNKNOWN" in bare
-    edit_json(out / "plan.json", commitments.withhold)
+    edit_json(out / "plan.json", withhold)
     found = cli("disclosure", out, "--json").json
     assert (found["funding"], found["dependencies"]) == (["WITHHELD"], None)
 
@@ -128,13 +118,14 @@ def test_a_packets_challenges_go_beside_it(out):
 
 
 def test_a_signed_plan_catches_a_forgery_with_every_hash_recomputed(tmp_path):
-    key, other, out = new_key(tmp_path / "key"), new_key(tmp_path / "other"), tmp_path / "run"
+    (key, public), (other, other_public) = key_pair(tmp_path / "key"), key_pair(tmp_path / "other")
+    out = tmp_path / "run"
     spec = write_spec(tmp_path / "s.toml", bot_spec(disclosure=DECLARED))
     assert [cli("run", spec, "--out", out, "--sign", each).code for each in (key, key, other)] == [0, 0, 2]
     assert "unknown key" in cli("disclosure", out).out
-    assert cli("disclosure", out, "--signers", other.with_suffix(".pub")).code == 1
-    edit_json(out / "plan.json", commitments.withhold)
-    assert cli("disclosure", out, "--signers", key.with_suffix(".pub")).code == 0
+    assert cli("disclosure", out, "--signers", other_public).code == 1
+    edit_json(out / "plan.json", withhold)
+    assert cli("disclosure", out, "--signers", public).code == 0
     edit_json(out / "plan.json", lambda plan: plan["spec"].update(disclosure={"funding": []}))
     forge_manifest(out)
     done = cli("disclosure", out)
@@ -142,12 +133,12 @@ def test_a_signed_plan_catches_a_forgery_with_every_hash_recomputed(tmp_path):
 
 
 def test_a_plan_is_signed_before_play_or_never(out, tmp_path):
-    key = new_key(tmp_path / "key")
+    key, public = key_pair(tmp_path / "key")
     with pytest.raises(InputError, match="play has begun"):
         run(bot_spec(disclosure=DECLARED), out, sign=key)
-    assert cli("disclosure", out, "--signers", key.with_suffix(".pub")).code == 1
+    assert cli("disclosure", out, "--signers", public).code == 1
     with pytest.raises(InputError, match="public key"):
-        run(bot_spec(), tmp_path / "new", sign=key.with_suffix(".pub"))
+        run(bot_spec(), tmp_path / "new", sign=public)
     assert not (tmp_path / "new").exists()
 
 
@@ -222,7 +213,7 @@ def test_what_comes_from_a_holdout_stays_held_out(held, tmp_path):
 def test_a_plan_opens_with_its_tasks_withheld(tmp_path):
     folder = RunFolder(planned(tmp_path, bot_spec(), tasks=[{"question": "Why?"}]))
     assert not read_plan(folder).tasks_withheld
-    edit_json(folder.tasks, commitments.withhold)
+    edit_json(folder.tasks, withhold)
     folder.secrets.unlink()
     plan = read_plan(folder)
     assert plan.tasks_withheld and plan.schedule.matches == 4
