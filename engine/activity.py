@@ -50,7 +50,7 @@ def counted(items: Iterable[_Item], doing: str, unit: str, total: int | None = N
             yield item
             taking.done += 1
             if taking.done % _STRIDE == 0 and (tell := WATCHER.get()):
-                tell(f"{taking.done:,} {unit}")
+                tell(f"{taking.done:,}{f' of {taking.total:,}' if taking.total else ''} {unit}")
 
 
 @contextmanager

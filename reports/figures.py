@@ -41,9 +41,9 @@ def places_for(values: Iterable[float | None]) -> int:
     return 1 if largest >= 10 else 2
 
 
-def margin(value: float, low: float | None, high: float | None, places: int) -> str:
+def margin(value: float, low: float | None, high: float | None, places: int, scale: int = 1) -> str:
     """The longer arm of an interval, to follow its value. Empty if there is no interval."""
-    return "" if low is None or high is None else f" ±{max(value - low, high - value):,.{places}f}"
+    return "" if low is None or high is None else f" ±{max(value - low, high - value) * scale:,.{places}f}"
 
 
 def figure(value: float | None, low: float | None, high: float | None, places: int) -> str:

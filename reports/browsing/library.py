@@ -7,15 +7,13 @@ which may raise to end it.
 import os
 import re
 import threading
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from ...engine import InputError
-from ...records.logs import LogLine
+from ...engine.activity import WATCHER
 from ...records.saved import SavedRun, reading, run_folder
 from ...records.withheld import ATTESTED
-from ...replays import Replay
 from ...replays.archive import is_archive
 from ...replays.folder import RunFolder
 from ..agreement import disputed_items
@@ -30,37 +28,11 @@ from .ticks import Tick
 _STRIDE = 200  # matches between ticks
 
 
-class _WatchedRun(SavedRun):
-    """Tells the thread that reads it how far it has come."""
-
-    def __init__(self, path: Path) -> None:
-        super().__init__(path)
-        self.reader = threading.local()
-
-    def _tick(self, progress: str) -> None:
-        # A thread that has not asked to be told reads on undisturbed.
-        if tick := getattr(self.reader, "tick", None):
-            tick(progress)
-
-    def matches(self) -> Iterator[Replay]:
-        for done, replay in enumerate(super().matches()):
-            if done % _STRIDE == 0:
-                self._tick(f"{done:,} of {self.plan.schedule.matches:,} matches read")
-            yield replay
-        self._tick("computing")
-
-    def calls(self) -> Iterator[LogLine]:
-        for done, record in enumerate(super().calls()):
-            if done % _STRIDE == 0:
-                self._tick(f"{done:,} call records read")
-            yield record
-
-
 class Library:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         """Raises InputError if there is nothing to show."""
         self.path = Path(path)
-        self.run: _WatchedRun | None = None  # None for a replay file, or a run without a sound plan
+        self.run: SavedRun | None = None  # None for a replay file, or a run without a sound plan
         self.folder: RunFolder | None = None
         self.files: list[FileRows] = []
         self.judges: list[str] = []  # their names, once `disputed` has been called
@@ -83,7 +55,7 @@ class Library:
 
     def _open_run(self) -> None:
         try:
-            self.run, self._unopened = _WatchedRun(self.path), ""
+            self.run, self._unopened = SavedRun(self.path), ""
             self.folder = self.run.folder
         except InputError as error:
             self.run, self._unopened = None, str(error)
@@ -187,7 +159,7 @@ class Library:
         run = self.run
         if run is None:
             return of_rows(self.rows(tick))
-        run.reader.tick = tick
+        WATCHER.set(tick)
         return of_results(Results(with_corrections(standings([run]), run), [Run(run)]))
 
     def disputed(self, tick: Tick) -> frozenset[int]:
@@ -198,7 +170,7 @@ class Library:
             if run is None:
                 return frozenset()
             if compared not in known:
-                run.reader.tick = tick
+                WATCHER.set(tick)
                 sets = run.judgment_sets()
                 self.judges = sorted(each.info.name for each in sets)
                 items = disputed_items(run, [s for s in sets if compared is None or s.info.name in compared])

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from ...engine.activity import WATCHER
 from ...judges.items import Item, Subject
 from ...judges.judgment import Judgment
 from ...judges.novelty.judge import Novelty, Span, is_novelty
@@ -41,7 +42,7 @@ def marked_answers(library: Library, story: Story, records: MatchRecords, tick: 
     run, marked = library.run, list[Marked]()
     if run is None:
         return marked
-    run.reader.tick = tick
+    WATCHER.set(tick)
     judges = _judges.setdefault(run, {})
     for name, judgment in novelty_judgments(story, records):
         if name not in judges:

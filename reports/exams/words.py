@@ -6,27 +6,23 @@ from collections.abc import Callable
 from ...engine.wording import some
 from ..document import Span, Topic, Words, advice, linked, with_code
 from ..exam_results import AgentExam, Estimate
-from ..figures import ABSENT, estimate_cell
+from ..figures import ABSENT, estimate_cell, margin
 from ..results import AgentResult, Report
 
 SOURCES = {"logprobs": "log-probabilities", "stated": "stated confidence"}
 
 
-def _margin(found: Estimate) -> float | None:
-    if found.low is None or found.high is None:
-        return None
-    return max(found.value - found.low, found.high - found.value)
+def _share_margin(found: Estimate) -> str:
+    return margin(found.value, found.low, found.high, 1, scale=100)
 
 
 def share(found: Estimate, signed: bool = False) -> str:
     """A change is in percentage points, and has no % sign."""
-    value, margin = f"{found.value * 100:+z.1f}" if signed else f"{found.value:.1%}", _margin(found)
-    return value if margin is None else f"{value} ±{margin * 100:.1f}"
+    return (f"{found.value * 100:+z.1f}" if signed else f"{found.value:.1%}") + _share_margin(found)
 
 
 def points(found: Estimate, signed: bool = False) -> str:
-    value, margin = format(found.value, "+z.3f" if signed else ".3f"), _margin(found)
-    return value if margin is None else f"{value} ±{margin:.3f}"
+    return format(found.value, "+z.3f" if signed else ".3f") + margin(found.value, found.low, found.high, 3)
 
 
 def omissions_of(report: Report) -> list[tuple[str, str]]:
@@ -44,8 +40,7 @@ def omissions_of(report: Report) -> list[tuple[str, str]]:
 def _share_cell(found: Estimate | None) -> Words:
     if found is None:
         return ABSENT
-    margin = _margin(found)
-    return f"{found.value:.1%}", Span("" if margin is None else f" ±{margin * 100:.1f}", "faint")
+    return f"{found.value:.1%}", Span(_share_margin(found), "faint")
 
 
 def outcome_cells(report: Report) -> dict[str, list[Words]]:

@@ -10,7 +10,6 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Footer, Static
 
 from ...engine import InputError
-from ...engine.activity import WATCHER
 from ...engine.ids import moment_of
 from ...replays import Damage
 from ...reports.browsing.library import Library
@@ -108,7 +107,6 @@ class Lobby(Page):
                 time.sleep(_WAIT_S)
                 tick(progress)
 
-        WATCHER.set(wait)  # for the survey's own thread, in which this is called
         return wait
 
     def _got_standings(self, board: Scoreboard | InputError) -> None:
