@@ -20,8 +20,7 @@ def build(tmp_path):
     return build
 
 
-def right(task):
-    return task["options"][ord(task["checks"][0]["answer"]) - ord("A")]
+from support.exams import right_option
 
 
 def test_typos_spare_numbers_code_quotations_and_the_words_of_options(build):
@@ -44,7 +43,7 @@ def test_reordering_moves_the_key_and_leaves_a_summary_in_place(build, last):
     rows = [{"question": "q", "options": ["w", "x", "y", last], "answer": key} for key in "ABCD" * 3]
     tasks = build(*rows, variants=["order"])
     for original, moved in zip(tasks[::2], tasks[1::2], strict=True):
-        assert right(moved) == right(original)
+        assert right_option(moved) == right_option(original)
         assert [a == b for a, b in zip(original["options"], moved["options"], strict=True)] == [0, 0, 0, 1]
 
 
@@ -90,7 +89,10 @@ def test_swaps(build, kind, question, swapped):
 def test_a_swap_reaches_the_answer_or_is_not_made(build):
     row = {"question": "Mary is taller than Bob. Who is taller?"}
     assert build(row | {"answer": "mary"}, variants=["names"])[1]["checks"][0]["answers"] == ["Fatima"]
-    assert right(build(row | {"options": ["Bob", "Mary"], "answer": "B"}, variants=["names"])[1]) == "Fatima"
+    assert (
+        right_option(build(row | {"options": ["Bob", "Mary"], "answer": "B"}, variants=["names"])[1])
+        == "Fatima"
+    )
     assert len(build(row | {"pattern": r"\bMary\b"}, variants=["names"])) == 1
 
 
@@ -135,5 +137,5 @@ def test_variants_of_mmlu_keep_numbers_and_keys_and_ignore_the_sample():
         original = tasks[task.get("of", task["id"])]
         assert re.findall(r"\d+", task["turns"][0]) == re.findall(r"\d+", original["turns"][0])
         if task.get("variant") in ("typos", "format", "order"):
-            assert right(task) == right(original)
+            assert right_option(task) == right_option(original)
     assert all(tasks[id] == task for id, task in build(sample=50).items())

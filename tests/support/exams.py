@@ -48,3 +48,7 @@ def outcomes(out):
 
 def scores(out):
     return [outcome.scores[0] for outcome in outcomes(out)]
+
+
+def right_option(task):
+    return task["options"][ord(task["checks"][0]["answer"]) - ord("A")]
