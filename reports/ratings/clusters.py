@@ -67,8 +67,11 @@ class Clusters:
         """As `slot`, for all the clusters of a batch. `in_order` then holds between batches, and not within one."""
         slots: dict[Cluster, int] = dict.fromkeys(chain.from_iterable(groups), 0)
         if self._own is None and self._in_order:
-            self.count += len(slots)
-            return dict(zip(slots, map(_block, slots), strict=True)), None
+            slots = dict(zip(slots, map(_block, slots), strict=True))
+            # The last cluster may go on in this batch, and is counted already.
+            self.count += len(slots) - (self._last is not None and self._last[0] in slots)
+            self._last = next(reversed(slots.items()), self._last)
+            return slots, None
         moved = None
         for cluster in slots:
             slots[cluster], now_moved = self.slot(cluster)

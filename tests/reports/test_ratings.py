@@ -189,3 +189,12 @@ def test_batches_give_what_single_matches_do(monkeypatch, in_order):
     assert rate(batched[0], 20) == rate(single[0], 20)
     assert rank_means(batched[1], 20) == rank_means(single[1], 20)
     assert batched[1].clusters.count == (60 if in_order else 50)
+
+
+def test_a_cluster_that_spans_two_calls_is_counted_once():
+    comparisons, deals = Comparisons(in_order=True), [row // 2 for row in range(12 * 999)]
+    for start in range(0, len(deals), 999):
+        comparisons.add_many("a" * 999, "b" * 999, [1] * 999, deals[start : start + 999])
+    comparisons.add_many([], [], [], [])
+    comparisons.add("a", "b", 0, deals[-1])
+    assert comparisons.cells().clusters == len(set(deals)) > BLOCKS
