@@ -8,6 +8,7 @@ from darkforest.exams.tasks import build_tasks
 from darkforest.exams.tasks.variants import word_lists
 from darkforest.games.exam.v1.task import validate_task
 from darkforest.records.task_options import VARIANTS, TaskOptions
+from support.exams import right_option
 from support.shared import shared
 
 
@@ -18,9 +19,6 @@ def build(tmp_path):
         return build_tasks(TaskOptions(tasks="own.jsonl", **options), tmp_path, bytes(32)).tasks
 
     return build
-
-
-from support.exams import right_option
 
 
 def test_typos_spare_numbers_code_quotations_and_the_words_of_options(build):
