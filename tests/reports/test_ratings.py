@@ -173,6 +173,7 @@ def test_intervals_cover_the_truth_when_matches_of_a_deal_are_correlated():
 @pytest.mark.parametrize("in_order", [True, False])
 def test_batches_give_what_single_matches_do(monkeypatch, in_order):
     monkeypatch.setattr(clusters, "BLOCKS", 16)  # so that the folding starts within the second batch
+    monkeypatch.setattr(clusters, "_block", clusters._block.__wrapped__)  # its cache is for the real BLOCKS
     chance = random.Random(3)
     results = [(seats, (score, -0.1), ()) for seats in ("ab", "ba", "bc", "cc") for score in (-1, -0.1, 2)]
     single, batched = ((Comparisons(in_order=in_order), Means(in_order=in_order)) for _ in range(2))
