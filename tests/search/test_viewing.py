@@ -78,7 +78,7 @@ def test_a_search_can_be_ended_while_it_runs(talk, key):
 def test_the_standings_wait_in_a_judges_log_while_a_search_is_in_view(talk):
     in_view, read = threading.Event(), threading.Event()
 
-    def standings(tick):
+    def standings(runs):
         in_view.wait(30)
         list(JudgmentSet(talk / "judgments" / "critic").records())
         read.set()
@@ -94,7 +94,7 @@ def test_the_standings_wait_in_a_judges_log_while_a_search_is_in_view(talk):
 
     library = Library(talk)
     with (
-        mock.patch.object(library, "standings", standings),
+        mock.patch("darkforest.reports.browsing.library.standings", standings),
         mock.patch("darkforest.engine.activity._STRIDE", 1),
     ):
         drive(ViewerApp(library), script)
