@@ -91,7 +91,6 @@ def estimate(
     if extend and folder is None:
         raise InputError("--extend needs --out, the folder of the run that is to be extended.")
     if extend and folder is not None:
-        check_no_packet(folder)
         check_extendable(folder)
     if folder is None or not folder.plan.exists():
         loaded = capped(loaded)

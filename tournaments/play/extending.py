@@ -26,7 +26,7 @@ from ...records.taskfile import AnyTask, stored_tasks
 from ...replays import Damage, disk
 from ...replays.folder import RunFolder
 from ...workers.pool import Workers
-from .opening import Draft, continued
+from .opening import Draft, check_no_packet, continued
 from .players import check_players, due_to_play
 from .preflight import fitted_to_servers
 
@@ -40,6 +40,7 @@ class Extended(NamedTuple):
 
 def check_extendable(folder: RunFolder) -> None:
     """A mistyped folder must not turn into a new run, which would pay for everything again."""
+    check_no_packet(folder)
     if not folder.plan.exists():
         raise InputError(
             f"{folder.path} holds no run to extend. Check --out, or leave out --extend to begin one."

@@ -69,7 +69,6 @@ def run(
     key = None if sign is None else load_key(sign)
     folder = RunFolder(Path(out))
     if extend:
-        check_no_packet(folder)
         check_extendable(folder)
     if will_play := extend or not folder.manifest.exists():
         check_batches(spec, on_cluster=scheduler is not None)  # before the wait for a scheduler

@@ -28,7 +28,6 @@ from ..judging.defaults import JudgeDefaults
 from ..judging.setup import build_judges
 from .estimate import budget_warnings, checked_models, planned, program_costs
 from .extending import check_extendable, extension_of
-from .opening import check_no_packet
 from .preflight import fitted_to_servers, program_problems
 from .pricing import Demand, Measured, cost_of, likely_reply, total_of
 from .rehearsal import Load, Rehearsal, judging_load, replay_of
@@ -104,7 +103,6 @@ def trial(
 
 
 def _try_newcomers(folder: RunFolder, spec: Spec, on_progress: OnProgress) -> Trial:
-    check_no_packet(folder)
     check_extendable(folder)
     with reading(folder.path):
         extended = extension_of(folder, spec, LocalWorkers(1))
