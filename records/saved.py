@@ -82,9 +82,9 @@ def loose_replays(path: Path) -> list[Path]:
     if is_replay_file(path):
         return [path]
     # A run's own replays say nothing of those that are missing, withheld or set aside.
-    is_of_run = (
-        around := RunFolder(path.resolve().parent)
-    ).replays == path.resolve() and around.plan.exists()
+    place = path.resolve()
+    around = RunFolder(place.parent)
+    is_of_run = around.replays == place and around.plan.exists()
     if is_of_run or _holds_run(RunFolder(path)) or _runs_inside(path):
         return []
     return sorted(file for file in path.glob("*.dfr") if not is_clutter(file.name))
